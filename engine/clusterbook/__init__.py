@@ -1,0 +1,33 @@
+"""Cluster analysis and biclustering that say whether the clusters are real."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from clusterbook.progress import Cancelled
+from clusterbook.refusals import Refusal
+
+if TYPE_CHECKING:
+    from clusterbook.analysis.choose_k import choose_k
+    from clusterbook.analysis.cluster import cluster
+    from clusterbook.analysis.dissimilarity import dissimilarity
+    from clusterbook.cards.showing import card
+
+__all__ = ["Cancelled", "Refusal", "card", "choose_k", "cluster", "dissimilarity"]
+
+# Imported on first use, so that `clusterbook --help` does not wait for pandas and numba.
+_HOMES = {
+    "card": "cards.showing",
+    "choose_k": "analysis.choose_k",
+    "cluster": "analysis.cluster",
+    "dissimilarity": "analysis.dissimilarity",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'clusterbook' has no attribute {name!r}")
+    return getattr(import_module(f"clusterbook.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

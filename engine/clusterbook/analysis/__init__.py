@@ -1,0 +1,1 @@
+"""The analyses: prepare, fit, validate, return a result."""

@@ -1,0 +1,1 @@
+"""A result as headings, sentences, tables and chart descriptions."""

@@ -1,0 +1,35 @@
+"""The analyses that the doors offer. Importing this is quick: nothing numeric loads until one runs."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import clusterbook
+from clusterbook.language import N_
+from clusterbook.settings.clustering import ClusterSettings
+from clusterbook.settings.data import DataSettings
+
+if TYPE_CHECKING:
+    from clusterbook.analysis.result import Result
+    from clusterbook.table import Table
+
+
+@dataclass(frozen=True)
+class Analysis:
+    name: str
+    """Its function in `clusterbook`; the command has hyphens for underscores."""
+    help: str
+    settings: type[DataSettings]
+
+    def run(self, table: "Table", options: Mapping[str, object]) -> "Result":
+        result: Result = getattr(clusterbook, self.name)(table, **options)
+        return result
+
+
+ANALYSES = {
+    analysis.name: analysis
+    for analysis in (
+        Analysis("cluster", N_("Cluster a table, and say whether the clusters are real."), ClusterSettings),
+        Analysis("choose_k", N_("Compare numbers of clusters, and recommend one."), ClusterSettings),
+    )
+}

@@ -1,0 +1,1 @@
+"""What every compiled loop stands on: the `kernel` decorator and the vector type."""

@@ -1,0 +1,68 @@
+"""Compiles hot loops with numba, and keeps the machine code between runs."""
+
+import os
+import sys
+from collections.abc import Callable
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+from platformdirs import user_cache_path
+
+from clusterbook.language import _
+from clusterbook.progress import listener
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_COMMON = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_modules_with_kernels = {"clusterbook.kernels.lanes"}
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls. It releases the GIL, so run it under `parallel.run_each`."""
+    _modules_with_kernels.add(function.__module__)
+    # numba reads its cache folder when it wraps a function; other libraries' functions keep theirs.
+    usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache_folder() / _fingerprint(function.__module__))
+    try:
+        return cast(Function, numba.njit(cache=True, **_COMMON)(function))
+    finally:
+        numba.config.CACHE_DIR = usual
+
+
+def step(function: Function) -> Function:
+    """Compile a named step of a kernel. It is inlined and counts no references, so it cannot allocate."""
+    _modules_with_kernels.add(function.__module__)
+    return cast(Function, numba.njit(forceinline=True, _nrt=False, no_cpython_wrapper=True, **_COMMON)(function))
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("CLUSTERBOOK_CACHE") or user_cache_path("clusterbook", appauthor=False))
+
+
+@cache
+def _fingerprint(module_name: str) -> str:
+    """A hash of a module and of those it takes steps from; numba alone would miss a change in the latter."""
+    module = sys.modules[module_name]
+    origins = {getattr(value, "__module__", None) for value in vars(module).values()}
+    digest = sha256(Path(str(module.__file__)).read_bytes() + Path(__file__).read_bytes())
+    for origin in sorted(_modules_with_kernels & origins - {module_name}):
+        digest.update(_fingerprint(origin).encode())
+    return digest.hexdigest()[:12]
+
+
+class _FirstCompilation(event.Listener):  # type: ignore[misc]
+    announced = False
+
+    def on_start(self, started: Any) -> None:
+        if not self.announced and started.data["dispatcher"].py_func.__module__ in _modules_with_kernels:
+            self.announced = True
+            listener().announce(_("Compiling for this computer. This happens once and takes under a minute."))
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _FirstCompilation())

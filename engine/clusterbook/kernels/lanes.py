@@ -1,0 +1,185 @@
+"""LLVM's portable vector type for numba: 32 numbers that are added, compared and selected at once.
+
+LLVM maps it onto whatever the processor has (AVX-512, AVX2, NEON). In a kernel, `+ - * / < <= > >= == & |`
+and `abs` work lane by lane, and a plain number on either side is repeated across the lanes.
+Loads and stores are not bounds-checked: pad arrays to a multiple of `WIDTH`.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+WIDTH = 32
+Lanes = Any  # How compiled functions annotate a vector; Python never holds one.
+
+
+class LanesType(types.Type):  # type: ignore[misc]
+    def __init__(self, dtype: Any) -> None:
+        self.dtype = dtype
+        super().__init__(f"Lanes({dtype})")
+
+
+@register_model(LanesType)
+class _Model(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, lanes: LanesType) -> None:
+        super().__init__(manager, lanes, ir.VectorType(manager.lookup(lanes.dtype).get_value_type(), WIDTH))
+
+
+_MASK = LanesType(types.boolean)
+
+
+def _vector_among(kinds: Any) -> Any:
+    return next((kind for kind in kinds if isinstance(kind, LanesType)), None)
+
+
+def _as_vectors(context: Any, builder: Any, values: Any, kinds: Any, lanes: LanesType) -> list[Any]:
+    def spread(value: Any, kind: Any) -> Any:
+        empty = ir.Constant(context.get_value_type(lanes), ir.Undefined)
+        first = builder.insert_element(empty, context.cast(builder, value, kind, lanes.dtype), ir.IntType(32)(0))
+        return builder.shuffle_vector(first, empty, ir.Constant(ir.VectorType(ir.IntType(32), WIDTH), None))
+
+    return [value if kind == lanes else spread(value, kind) for value, kind in zip(values, kinds, strict=True)]
+
+
+def _call(builder: Any, name: str, *values: Any, returns: Any = None, flags: tuple[str, ...] = ()) -> Any:
+    vector = values[-1].type
+    signature = ir.FunctionType(returns or vector, [value.type for value in values])
+    full_name = f"llvm.{name}.v{WIDTH}{vector.element.intrinsic_name}"
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, full_name), values, fastmath=flags)
+
+
+def _operation(emit: Callable[..., Any], result: Callable[[Any], Any] = lambda lanes: lanes, on: Any = None) -> Any:
+    """Teach numba a function of up to three vectors or numbers; `on` is an existing operator to extend."""
+
+    def function(*values: Any) -> Any:
+        raise NotImplementedError("Vectors exist only in compiled code.")
+
+    def typer(a: Any, b: Any = None, c: Any = None) -> Any:
+        return result(lanes) if (lanes := _vector_among((a, b, c))) else None
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return emit(builder, *_as_vectors(context, builder, values, signature.args, _vector_among(signature.args)))
+
+    typers = {1: lambda a: typer(a), 2: lambda a, b: typer(a, b), 3: lambda a, b, c: typer(a, b, c)}
+    count = emit.__code__.co_argcount - 1
+    type_callable(on or function)(lambda context: typers[count])
+    if on is None:
+        lower_builtin(function, types.VarArg(types.Any))(lower)
+    else:
+        for kinds in [(LanesType,) * count, *[(LanesType, types.Number), (types.Number, LanesType)] * (count - 1)]:
+            lower_builtin(on, *kinds)(lower)
+    return function
+
+
+def _instruction(name: str, *leading: str) -> Callable[..., Any]:
+    return lambda builder, a, b: getattr(builder, name)(*leading, a, b)
+
+
+def _reduction(name: str) -> Callable[..., Any]:
+    return lambda builder, a: _call(builder, f"vector.reduce.{name}", a, returns=a.type.element, flags=("nnan",))
+
+
+def _sum_by_halves(builder: Any, vector: Any) -> Any:
+    """In a fixed order, so that the sum is the same on every processor."""
+    while (half := vector.type.count // 2) >= 1:
+        picks = [ir.Constant(ir.VectorType(ir.IntType(32), half), list(range(at, at + half))) for at in (0, half)]
+        vector = builder.fadd(*[builder.shuffle_vector(vector, vector, pick) for pick in picks])
+    return builder.extract_element(vector, ir.IntType(32)(0))
+
+
+def _bits(builder: Any, mask: Any) -> Any:
+    return builder.zext(builder.bitcast(mask, ir.IntType(WIDTH)), ir.IntType(64))
+
+
+for _name, _opcode in dict(add="fadd", sub="fsub", mul="fmul", truediv="fdiv", and_="and_", or_="or_").items():
+    for _form in (_name, "i" + _name.rstrip("_")):
+        _operation(_instruction(_opcode), on=getattr(operator, _form))
+for _name, _symbol in dict(lt="<", le="<=", gt=">", ge=">=", eq="==").items():
+    _operation(_instruction("fcmp_ordered", _symbol), lambda lanes: _MASK, on=getattr(operator, _name))
+_operation(lambda builder, a: _call(builder, "fabs", a), on=abs)
+
+sqrt = _operation(lambda builder, a: _call(builder, "sqrt", a))
+power = _operation(lambda builder, a, b: _call(builder, "pow", a, b))
+multiply_add = _operation(lambda builder, a, b, c: _call(builder, "fmuladd", a, b, c))
+minimum = _operation(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
+maximum = _operation(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
+lane_sum = _operation(_sum_by_halves, lambda lanes: lanes.dtype)
+lane_min = _operation(_reduction("fmin"), lambda lanes: lanes.dtype)
+lane_max = _operation(_reduction("fmax"), lambda lanes: lanes.dtype)
+bits = _operation(_bits, lambda lanes: types.int64)  # A mask as an integer, lane 0 in the lowest bit.
+
+_intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = intrinsic
+
+
+@_intrinsic
+def splat(typing: Any, value: Any) -> Any:
+    """The same number in every lane."""
+    lanes = LanesType(types.unliteral(value))
+    return lanes(value), lambda context, builder, signature, values: _as_vectors(
+        context, builder, values, signature.args, lanes
+    )[0]
+
+
+@_intrinsic
+def where(typing: Any, mask: Any, chosen: Any, otherwise: Any) -> Any:
+    lanes = _vector_among((chosen, otherwise))
+    return lanes(mask, chosen, otherwise), lambda context, builder, signature, values: builder.select(
+        values[0], *_as_vectors(context, builder, values[1:], signature.args[1:], lanes)
+    )
+
+
+@_intrinsic
+def first_bit(typing: Any, flags: Any) -> Any:
+    """The lowest lane that is set in the outcome of `bits`."""
+    return types.int64(types.int64), lambda context, builder, signature, values: builder.cttz(
+        values[0], cgutils.false_bit
+    )
+
+
+def _address(context: Any, builder: Any, signature: Any, values: Any) -> tuple[Any, int]:
+    array, index = signature.args[:2]
+    if isinstance(index, types.BaseTuple):
+        parts = zip(cgutils.unpack_tuple(builder, values[1]), index, strict=True)
+    else:
+        parts = zip([values[1]], [index], strict=True)
+    indices = [context.cast(builder, part, kind, types.intp) for part, kind in parts]
+    item = cgutils.get_item_pointer(
+        context, builder, array, context.make_array(array)(context, builder, values[0]), indices
+    )
+    return builder.bitcast(item, context.get_value_type(LanesType(array.dtype)).as_pointer()), array.dtype.bitwidth // 8
+
+
+@_intrinsic
+def load(typing: Any, array: Any, index: Any) -> Any:
+    """`WIDTH` neighbouring numbers of a C-ordered array, from `index` (a number or a tuple) on."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        address, alignment = _address(context, builder, signature, values)
+        return builder.load(address, align=alignment)
+
+    return (LanesType(array.dtype)(array, index), lower) if array.layout == "C" else None
+
+
+@_intrinsic
+def store(typing: Any, array: Any, index: Any, lanes: Any) -> Any:
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        address, alignment = _address(context, builder, signature, values)
+        builder.store(values[2], address, align=alignment)
+
+    return (types.none(array, index, lanes), lower) if array.layout == "C" and lanes.dtype == array.dtype else None
+
+
+@_intrinsic
+def beat(typing: Any, pulse: Any, share: Any) -> Any:
+    """Record the share done in `parallel.pulse()`; true if the kernel should stop. Atomic, so it stays in its loop."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        stop = context.make_array(pulse)(context, builder, values[0]).data
+        builder.store_atomic(values[1], cgutils.gep(builder, stop, 1), "monotonic", 8)
+        return builder.fcmp_ordered("!=", builder.load_atomic(stop, "monotonic", 8), ir.DoubleType()(0))
+
+    return types.boolean(pulse, types.float64), lower

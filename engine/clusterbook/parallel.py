@@ -1,0 +1,119 @@
+"""Runs long work on threads while the calling thread stays free to show progress and hear Ctrl-C."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from contextvars import ContextVar, copy_context
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any, TypeVar
+
+import numpy as np
+
+from clusterbook.arrays import Floats
+from clusterbook.progress import Cancelled, listener, reporting_to
+
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+
+STOP, SHARE = 0, 1  # The places in a pulse.
+_SECONDS_BETWEEN_UPDATES = 0.1
+
+
+@dataclass
+class _Relay:
+    """The listener that worker threads see: it holds their words for the calling thread."""
+
+    pulse: Floats = field(default_factory=lambda: np.zeros(2))
+    announcements: deque[str] = field(default_factory=deque)
+
+    def update(self, task: str, share: float) -> None:
+        self.pulse[SHARE] = share
+        if self.pulse[STOP]:
+            raise Cancelled
+
+    def announce(self, text: str) -> None:
+        self.announcements.append(text)
+
+
+_relay: ContextVar[_Relay | None] = ContextVar("relay", default=None)
+
+
+def thread_count() -> int:
+    """`CLUSTERBOOK_THREADS`, or the cores that this process may use."""
+    if chosen := os.environ.get("CLUSTERBOOK_THREADS", "").strip():
+        return max(1, int(chosen))
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def pulse() -> Floats:
+    """The array that a long kernel passes to `beat`, to report its share done and learn that it should stop."""
+    relay = _relay.get()
+    return relay.pulse if relay else np.zeros(2)
+
+
+def checkpoint() -> None:
+    """Leave a long loop on a worker thread if the run was stopped."""
+    if pulse()[STOP]:
+        raise Cancelled
+
+
+@cache
+def _linear_algebra_pools() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
+@contextmanager
+def serial_linear_algebra() -> Iterator[None]:
+    """BLAS on one thread: its sums then do not depend on the core count, and it does not fight our own threads."""
+    with _linear_algebra_pools().limit(limits=1):
+        yield
+
+
+def run_each(work: Callable[[Item], Outcome], items: Iterable[Item], task: str) -> list[Outcome]:
+    """`work` on every item, outcomes in order. Called from a worker, it runs there: the outer loop has the threads."""
+    items = list(items)
+    if _relay.get():
+        return [_unless_stopped(work, item) for item in items]
+    relay, outcomes = _Relay(), dict[int, Outcome]()
+    queue = deque(enumerate(items))
+
+    def drain() -> None:
+        _relay.set(relay)
+        with reporting_to(relay):
+            while True:
+                try:
+                    position, item = queue.popleft()
+                except IndexError:
+                    return
+                outcomes[position] = _unless_stopped(work, item)
+
+    threads = max(1, min(thread_count(), len(items)))
+    with serial_linear_algebra(), ThreadPoolExecutor(threads) as pool:
+        try:
+            running = {pool.submit(copy_context().run, drain) for _ in range(threads)}
+            while running:
+                listener().update(task, relay.pulse[SHARE] if len(items) < 2 else len(outcomes) / len(items))
+                finished, running = wait(running, _SECONDS_BETWEEN_UPDATES, FIRST_EXCEPTION)
+                while relay.announcements:
+                    listener().announce(relay.announcements.popleft())
+                for future in finished:
+                    future.result()
+        finally:
+            relay.pulse[STOP] = 1
+    return [outcomes[position] for position in range(len(items))]
+
+
+def run_one(work: Callable[[], Outcome], task: str) -> Outcome:
+    """One long piece of work, which reports its own share through `listener().update` or `beat`."""
+    return run_each(lambda _: work(), [None], task)[0]
+
+
+def _unless_stopped(work: Callable[[Item], Outcome], item: Item) -> Outcome:
+    outcome = work(item)
+    checkpoint()  # A stopped kernel returns half-made arrays, which nobody may read.
+    return outcome

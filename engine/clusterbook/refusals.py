@@ -1,0 +1,19 @@
+"""What cannot be done."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class Refusal(ValueError):
+    """The request cannot be met. The text names the cause and the remedy."""
+
+
+def folded(name: object) -> str:
+    """A name as it is matched: without regard to letter case or spacing."""
+    return " ".join(str(name).split()).casefold()
+
+
+def nearest(name: object, valid: Iterable[str]) -> str:
+    """The valid name that a mistyped one most likely meant."""
+    by_folded = {folded(candidate): candidate for candidate in valid}
+    return next((by_folded[match] for match in get_close_matches(folded(name), by_folded, n=1, cutoff=0)), "")

@@ -1,0 +1,10 @@
+"""One independent random stream for each purpose, so that no purpose replays another's numbers."""
+
+from zlib import crc32
+
+import numpy as np
+
+
+def stream(seed: int, purpose: str, index: int = 0) -> np.random.Generator:
+    """The generator for item `index` of a purpose; it does not depend on which thread asks, or when."""
+    return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(crc32(purpose.encode()), index)))

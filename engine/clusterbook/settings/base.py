@@ -1,0 +1,207 @@
+"""How a setting is declared, and how what the user typed becomes its value."""
+
+import math
+import secrets
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Literal, Self, get_args, get_origin
+
+from pydantic import BaseModel, ConfigDict, PrivateAttr
+
+from clusterbook.language import LANGUAGES, _, current_language, speaking
+from clusterbook.notes import Note, note, warning
+from clusterbook.refusals import Refusal, folded, nearest
+
+Shape = Literal["switch", "choice", "integer", "number", "list", "column"]
+
+_SWITCH_WORDS = {
+    True: ("on", "true", "yes", "1", "1.0", "да", "вкл", "истина"),
+    False: ("off", "false", "no", "0", "0.0", "нет", "выкл", "ложь"),
+}
+
+
+@dataclass(frozen=True)
+class About:
+    """The part of a declaration that its type and default do not give."""
+
+    help: str
+    least: float = -math.inf
+    most: float = math.inf
+    methods: tuple[str, ...] = ()
+    """The only methods that it applies to; none means all."""
+    shape: Shape | None = None
+    """Only where the type does not tell."""
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A declaration as the doors read it. A default of None means that the run works it out."""
+
+    name: str
+    shape: Shape
+    default: Any
+    choices: tuple[str, ...]
+    """For a number, the words that it also takes ("auto")."""
+    about: About
+
+
+class Settings(BaseModel):
+    """Make these with `read`, which matches names loosely, clamps numbers and keeps notes of what it changed."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", arbitrary_types_allowed=True, defer_build=True)
+    _notes: tuple[Note, ...] = PrivateAttr(())
+
+    @classmethod
+    def declared(cls) -> dict[str, Setting]:
+        return _declarations(cls)
+
+    @classmethod
+    def named(cls, name: object) -> Setting:
+        if found := cls.declared().get(_as_identifier(name)):
+            return found
+        raise Refusal(
+            _('There is no setting "{name}": the nearest is "{nearest}".').format(
+                name=name, nearest=nearest(name, cls.declared())
+            )
+        )
+
+    @classmethod
+    def read(cls, options: Mapping[str, object]) -> Self:
+        """What the user asked for, from Python values or from text. Empty means the default."""
+        language = next((folded(value) for name, value in options.items() if folded(name) == "lang"), "")
+        with speaking(language if language in LANGUAGES else None):
+            values: dict[str, Any] = {}
+            notes: list[Note] = []
+            for name, value in options.items():
+                setting = cls.named(name)
+                if not (value is None or (isinstance(value, str) and not value.strip())):
+                    values[setting.name] = _read_value(setting, value, notes)
+            settings = cls.model_construct(set(values), **{"lang": current_language(), **values})
+        settings._notes = tuple(notes)
+        return settings
+
+    @property
+    def notes(self) -> tuple[Note, ...]:
+        return self._notes
+
+    def was_set(self, name: str) -> bool:
+        return name in self.model_fields_set
+
+    def changed(self, *notes: Note, **values: object) -> Self:
+        """A copy with values that the run worked out; they do not count as set by the user."""
+        copy = self.model_construct(self.model_fields_set, **{**self.__dict__, **values})
+        copy._notes = self._notes + notes
+        return copy
+
+    def locks(self) -> dict[str, tuple[object, str]]:
+        """The settings that others force: name -> (forced value, the reason as a sentence)."""
+        return {}
+
+    def effective(self) -> Self:
+        """What really runs: locks applied, with a warning for each that overrides the user."""
+        settings = self
+        for name, (value, reason) in self.locks().items():
+            overridden = self.was_set(name) and getattr(self, name) != value
+            text = _("{reason} {name} = {asked} was replaced by {used}.").format(
+                reason=reason, name=name, asked=as_text(getattr(self, name)), used=as_text(value)
+            )
+            settings = settings.changed(*[warning("locked", text)] * overridden, **{name: value})
+        return settings
+
+    def applicable(self) -> dict[str, Any]:
+        """The values of the settings that bear on the chosen method."""
+        method = getattr(self, "method", None)
+        return {
+            name: getattr(self, name)
+            for name, setting in self.declared().items()
+            if not setting.about.methods or method in setting.about.methods
+        }
+
+
+def as_text(value: object) -> str:
+    """A value as the user would type it."""
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    if isinstance(value, tuple):
+        return ", ".join(value)
+    return "" if value is None else f"{value:.12g}" if isinstance(value, float) else str(value)
+
+
+@cache
+def _declarations(settings: type[Settings]) -> dict[str, Setting]:
+    declarations = {}
+    shapes: dict[object, Shape] = {bool: "switch", int: "integer", float: "number"}
+    for name, field in settings.model_fields.items():
+        about = next(entry for entry in field.metadata if isinstance(entry, About))
+        kinds = [field.annotation, *get_args(field.annotation)]
+        choices = tuple(word for kind in kinds if get_origin(kind) is Literal for word in get_args(kind))
+        shape = about.shape or next((shapes[kind] for kind in shapes if kind in kinds), "choice")
+        declarations[name] = Setting(name, shape, field.default, choices, about)
+    return declarations
+
+
+def _as_identifier(word: object) -> str:
+    return folded(word).replace("-", "_").replace("–", "_").replace(" ", "_")
+
+
+def _read_value(setting: Setting, value: Any, notes: list[Note]) -> object:
+    if setting.shape == "list":
+        return _read_list(value)
+    if setting.shape == "column":
+        return value if isinstance(value, Iterable) else as_text(value)
+    if setting.shape == "switch":
+        return _read_switch(setting, value)
+    word = _as_identifier(as_text(value)).replace("_", "")
+    choice = next((choice for choice in setting.choices if choice.replace("_", "") == word), None)
+    if setting.shape == "choice" and choice is None:
+        raise Refusal(
+            _('{name} cannot be "{value}": the nearest choice is {nearest}.').format(
+                name=setting.name, value=value, nearest=nearest(value, setting.choices)
+            )
+        )
+    if choice == "random":
+        drawn = secrets.randbelow(10**9)
+        notes.append(
+            note("seed_drawn", _("Set {name} = {seed} to repeat this run.").format(name=setting.name, seed=drawn))
+        )
+        return drawn
+    return choice or _read_number(setting, value, notes)
+
+
+def _read_list(value: Any) -> tuple[str, ...]:
+    if isinstance(value, str):
+        value = value.split(",")
+    elif isinstance(value, Mapping):
+        value = [f"{name}:{'<'.join(_read_list(detail))}" for name, detail in value.items()]
+    elif not isinstance(value, Iterable):
+        value = [value]
+    return tuple(text for item in value if (text := as_text(item).strip()))
+
+
+def _read_switch(setting: Setting, value: object) -> bool:
+    for state, words in _SWITCH_WORDS.items():
+        if folded(value) in words:
+            return state
+    raise Refusal(_('{name} must be on or off, not "{value}".').format(name=setting.name, value=value))
+
+
+def _read_number(setting: Setting, value: Any, notes: list[Note]) -> float:
+    try:
+        # A comma groups thousands in a whole number, and is the decimal mark in any other.
+        typed = str(value).replace(" ", "").replace("−", "-")
+        grouped = setting.shape == "integer" and all(len(group) == 3 for group in typed.split(",")[1:])
+        asked = float(typed.replace(",", "" if grouped else "."))
+    except ValueError:
+        asked = math.nan
+    if not math.isfinite(asked):
+        raise Refusal(_('{name} must be a number, not "{value}".').format(name=setting.name, value=value))
+    if setting.shape == "integer" and not asked.is_integer():
+        raise Refusal(_('{name} must be a whole number, not "{value}".').format(name=setting.name, value=value))
+    used = min(max(asked, setting.about.least), setting.about.most)
+    if used != asked:
+        words = {"name": setting.name, "asked": as_text(asked), "used": as_text(used)}
+        if setting.name == "k":
+            raise Refusal(_("{name} = {asked} is too small: ask for {used} or more.").format(**words))
+        notes.append(note("clamped", _("{name} = {asked} is out of bounds, so {used} was used.").format(**words)))
+    return int(used) if setting.shape == "integer" else float(used)

@@ -1,0 +1,77 @@
+"""The settings of `cluster`, `choose_k` and `dissimilarity`."""
+
+from collections.abc import Iterable
+from typing import Annotated, Any, Literal, Self
+
+from clusterbook.language import N_, _
+from clusterbook.settings.base import About
+from clusterbook.settings.data import DataSettings
+
+MethodName = Literal["kmeans", "pam", "hierarchical"]
+MetricName = Literal[
+    "euclidean",
+    "manhattan",
+    "maximum",
+    "canberra",
+    "minkowski",
+    "correlation",
+    "abs_correlation",
+    "gower",
+    "precomputed",
+]
+Linkage = Literal["ward", "complete", "average", "single", "centroid", "median", "mcquitty"]
+PerRow = str | Iterable[Any] | None
+"""A column's name, or one value for each row."""
+
+_KMEANS, _TREE = ("kmeans",), ("hierarchical",)
+
+
+class ClusterSettings(DataSettings):
+    mode: Annotated[Literal["cases", "variables"], About(N_("Cluster the rows (cases) or the columns."))] = "cases"
+    method: Annotated[MethodName, About(N_("How clusters are formed."))] = "kmeans"
+    k: Annotated[int | Literal["auto"], About(N_("Number of clusters; auto takes the best silhouette."), 2)] = "auto"
+    metric: Annotated[MetricName, About(N_("How unlike two objects are; gower also takes categories."))] = "euclidean"
+    minkowski_p: Annotated[float, About(N_("Power of the Minkowski distance."), 1, 100)] = 2.0
+    linkage: Annotated[Linkage, About(N_("How a tree measures the distance between clusters."), methods=_TREE)] = "ward"
+    leaf_order: Annotated[bool, About(N_("Put similar leaves of the tree side by side."), methods=_TREE)] = False
+    kmeans_variant: Annotated[
+        Literal["hartigan_wong", "lloyd", "forgy", "macqueen"], About(N_("How k-means moves rows."), methods=_KMEANS)
+    ] = "hartigan_wong"
+    starts: Annotated[int, About(N_("Random starts; the best is kept."), 1, 1000, _KMEANS)] = 25
+    max_iterations: Annotated[int, About(N_("Most passes from each start."), 1, 10_000, _KMEANS)] = 100
+    labels: Annotated[PerRow, About(N_("Column with a partition of your own to evaluate."), shape="column")] = None
+    weights: Annotated[PerRow, About(N_("Column of survey weights, for k-means and PAM."), shape="column")] = None
+    gap: Annotated[bool, About(N_("Compute the gap statistic when choosing k."))] = True
+    references: Annotated[int, About(N_("Reference sets for the gap statistic."), 10, 1000)] = 100
+    stability: Annotated[
+        bool | None, About(N_("Test each cluster by resampling; on by default in a full analysis."))
+    ] = None
+    consensus: Annotated[bool, About(N_("Compare the clusters with the consensus of the resamples."))] = False
+    mds: Annotated[
+        Literal["auto", "classical", "nonmetric", "off"],
+        About(N_("Map of the dissimilarities; auto draws a classical one where there is no biplot.")),
+    ] = "auto"
+    biplot: Annotated[bool, About(N_("Draw rows and columns on the first two principal components."))] = True
+
+    @property
+    def chosen_method(self) -> MethodName:
+        """The method, which follows the metric when only that was chosen."""
+        return "pam" if self.metric in ("gower", "precomputed") and not self.was_set("method") else self.method
+
+    def locks(self) -> dict[str, tuple[object, str]]:
+        locks: dict[str, tuple[object, str]] = {}
+        if self.chosen_method == "kmeans":
+            locks["metric"] = "euclidean", _("k-means works with Euclidean distance only.")
+        elif self.mode == "variables" and self.metric == "gower":
+            locks["metric"] = "euclidean", _("Gower compares rows, not columns.")
+        if self.mode == "variables":
+            locks["standardize"] = True, _("Variables are compared as z-scores, so that distance means correlation.")
+        elif self.metric == "gower" and "metric" not in locks:
+            locks["standardize"] = False, _("Gower divides each column by its range itself.")
+        return locks
+
+    def effective(self) -> Self:
+        settings = super().effective().changed(method=self.chosen_method)
+        if settings.metric == "minkowski" and settings.minkowski_p == 2:
+            return settings.changed(metric="euclidean")
+        return settings

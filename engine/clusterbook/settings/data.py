@@ -1,0 +1,62 @@
+"""The settings that every analysis takes: which data, prepared how, with which seeds, in which language."""
+
+from collections.abc import Iterable
+from typing import Annotated, Any, Literal, Self
+
+from clusterbook.language import N_, _
+from clusterbook.notes import note
+from clusterbook.settings.base import About, Settings
+
+Names = str | Iterable[Any]
+
+
+class DataSettings(Settings):
+    columns: Annotated[Names, About(N_("Columns to cluster on; empty takes all that suit."), shape="list")] = ()
+    categorical: Annotated[Names, About(N_("Columns to read as unordered categories."), shape="list")] = ()
+    ordinal: Annotated[
+        Names, About(N_("Columns to read as ordered categories; order text levels as size:S<M<L."), shape="list")
+    ] = ()
+    label: Annotated[str | None, About(N_("Column that names the rows on cards and charts."), shape="column")] = None
+    describe: Annotated[Names, About(N_("Columns to profile per cluster, never clustered on."), shape="list")] = ()
+    hidden_rows: Annotated[Literal["exclude", "include"], About(N_("Whether hidden and filtered rows take part."))] = (
+        "exclude"
+    )
+    missing: Annotated[
+        Literal["exclude", "mean", "median"], About(N_("Leave out rows with gaps, or fill the gaps."))
+    ] = "exclude"
+    missing_codes: Annotated[
+        Names | float, About(N_("Values that mean missing: 999, or age:999 for one column."), shape="list")
+    ] = ()
+    transform: Annotated[
+        Literal["none", "log"], About(N_("log takes log(1 + x) of the skewed, non-negative columns."))
+    ] = "none"
+    standardize: Annotated[bool, About(N_("Turn columns into z-scores, so that each counts equally."))] = True
+    standardize_rows: Annotated[
+        bool, About(N_("Turn each row into z-scores first, to remove how generously a person rates."))
+    ] = False
+    k_min: Annotated[int, About(N_("Smallest number of clusters to compare."), 2, 99)] = 2
+    k_max: Annotated[int, About(N_("Largest number of clusters to compare."), 2, 100)] = 10
+    seed: Annotated[int | Literal["random"], About(N_("Seed of the random starts and reference sets."), 0)] = 42
+    bootstrap_seed: Annotated[
+        int | Literal["random"] | None, About(N_("Seed of the resampling; empty follows seed."), 0)
+    ] = None
+    replicates: Annotated[int, About(N_("Resamples for stability and consensus."), 10, 10_000)] = 100
+    significance: Annotated[float, About(N_("Level at which tests are read."), 0.0001, 0.5)] = 0.05
+    lang: Annotated[Literal["en", "ru"] | None, About(N_("Language of cards and messages."))] = None
+
+    @property
+    def fit_seed(self) -> int:
+        return int(self.seed)
+
+    @property
+    def resampling_seed(self) -> int:
+        return int(self.seed if self.bootstrap_seed is None else self.bootstrap_seed)
+
+    def effective(self) -> Self:
+        settings = super().effective().changed(bootstrap_seed=self.resampling_seed)
+        if self.k_max > self.k_min:
+            return settings
+        text = _("k_max = {asked} is not above k_min, so {used} was used.").format(
+            asked=self.k_max, used=self.k_min + 1
+        )
+        return settings.changed(note("clamped", text), k_max=self.k_min + 1)

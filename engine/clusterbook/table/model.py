@@ -1,0 +1,92 @@
+"""Columns whose type is settled, and the table that they make."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import Enum, auto
+
+import numpy as np
+import pandas as pd
+
+from clusterbook.arrays import Bools, Floats, Ints
+from clusterbook.language import _
+from clusterbook.notes import Note
+from clusterbook.refusals import Refusal, folded, nearest
+
+
+class Kind(Enum):
+    NUMBER = auto()
+    BOOLEAN = auto()
+    TEXT = auto()
+    ORDERED = auto()
+    DATE = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    kind: Kind
+    values: Floats
+    """NaN where missing. Dates count days from 1970; other kinds than numbers hold positions in `levels`."""
+    levels: tuple[str, ...] = ()
+    """In an order that does not depend on the order of the rows: FALSE then TRUE; text sorted; ordered as given."""
+    notes: tuple[Note, ...] = ()
+    """What reading it found, reported only if the run uses it."""
+    set_aside: str = ""
+    """Why it is not used unless named, as a short phrase ("hidden column")."""
+    unreadable: str = ""
+    """The refusal for a run that would use it."""
+
+    @property
+    def present(self) -> Bools:
+        return ~np.isnan(self.values)
+
+    def shown(self, value: float) -> str | float | None:
+        """One of its values as the user would write it."""
+        if np.isnan(value):
+            return None
+        if self.kind is Kind.DATE:
+            return str(np.datetime64(round(value * 86_400), "s")).replace("T00:00:00", "").replace("T", " ")
+        return self.levels[int(value)] if self.levels else float(value)
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    columns: tuple[Column, ...]
+    """Their names all differ, whatever the letter case."""
+    index: pd.Index
+    """What per-row results in Python are indexed by."""
+    row_numbers: Ints
+    """How cards name each row: its sheet row, or its position from 1."""
+    hidden: Bools
+    source: str = ""
+    """Where it was found, for the card."""
+    notes: tuple[Note, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.index)
+
+    def get(self, name: object) -> Column | None:
+        return next((column for column in self.columns if folded(column.name) == folded(name)), None)
+
+    def column(self, name: object) -> Column:
+        if found := self.get(name):
+            return found
+        raise Refusal(
+            _('There is no column "{name}": the nearest is "{nearest}".').format(
+                name=name, nearest=nearest(name, (column.name for column in self.columns))
+            )
+        )
+
+    def rejoined(self, pieces: Iterable[str]) -> list[str]:
+        """Undo the splitting of a list at a comma that belongs to a column's name ("Price, USD")."""
+        with_commas = {_tight(column.name): column.name for column in self.columns if "," in column.name}
+        rest, names = list(pieces), []
+        while rest and with_commas:
+            count = next((n for n in range(len(rest), 1, -1) if _tight(",".join(rest[:n])) in with_commas), 1)
+            names.append(with_commas[_tight(",".join(rest[:count]))] if count > 1 else rest[0])
+            del rest[:count]
+        return names + rest
+
+
+def _tight(name: str) -> str:
+    return folded(name).replace(" ", "")
