@@ -7,15 +7,30 @@ from clusterbook.progress import Cancelled
 from clusterbook.refusals import Refusal
 
 if TYPE_CHECKING:
+    from clusterbook.analysis.bicluster import bicluster, consensus_score
+    from clusterbook.analysis.choose_biclusters import choose_biclusters
     from clusterbook.analysis.choose_k import choose_k
     from clusterbook.analysis.cluster import cluster
     from clusterbook.analysis.dissimilarity import dissimilarity
     from clusterbook.cards.showing import card
 
-__all__ = ["Cancelled", "Refusal", "card", "choose_k", "cluster", "dissimilarity"]
+__all__ = [
+    "Cancelled",
+    "Refusal",
+    "bicluster",
+    "card",
+    "choose_biclusters",
+    "choose_k",
+    "cluster",
+    "consensus_score",
+    "dissimilarity",
+]
 
 # Imported on first use, so that `clusterbook --help` does not wait for pandas and numba.
 _HOMES = {
+    "bicluster": "analysis.bicluster",
+    "choose_biclusters": "analysis.choose_biclusters",
+    "consensus_score": "analysis.bicluster",
     "card": "cards.showing",
     "choose_k": "analysis.choose_k",
     "cluster": "analysis.cluster",

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import clusterbook
 from clusterbook.language import N_
+from clusterbook.settings.biclustering import BiclusterSettings
 from clusterbook.settings.clustering import ClusterSettings
 from clusterbook.settings.data import DataSettings
 
@@ -31,5 +32,7 @@ ANALYSES = {
     for analysis in (
         Analysis("cluster", N_("Cluster a table, and say whether the clusters are real."), ClusterSettings),
         Analysis("choose_k", N_("Compare numbers of clusters, and recommend one."), ClusterSettings),
+        Analysis("bicluster", N_("Find groups of rows that are alike on some of the columns."), BiclusterSettings),
+        Analysis("choose_biclusters", N_("Compare numbers of biclusters, and recommend one."), BiclusterSettings),
     )
 }

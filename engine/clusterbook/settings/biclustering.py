@@ -1,0 +1,88 @@
+"""The settings of `bicluster` and `choose_biclusters`."""
+
+from typing import Annotated, Literal, Self
+
+from clusterbook.language import N_
+from clusterbook.settings.base import About
+from clusterbook.settings.data import DataSettings
+
+MethodName = Literal["plaid", "bimax", "cheng_church", "fabia", "spectral", "coclustering"]
+Normalization = Literal["log", "scale", "bistochastic"]
+
+_PLAID, _BIMAX, _CHENG_CHURCH, _FABIA, _SPECTRAL = ("plaid",), ("bimax",), ("cheng_church",), ("fabia",), ("spectral",)
+_ASKED_FOR_K = ("bimax", "cheng_church", "fabia", "coclustering")
+
+
+class BiclusterSettings(DataSettings):
+    method: Annotated[MethodName, About(N_("What kind of block to look for."))] = "plaid"
+    k: Annotated[
+        int | Literal["auto"],
+        About(N_("Number of biclusters; auto takes the one suggested by variance explained."), 1, methods=_ASKED_FOR_K),
+    ] = "auto"
+    k_min: Annotated[int, About(N_("Smallest number of biclusters to compare."), 1, 99, _ASKED_FOR_K)] = 2
+    k_max: Annotated[int, About(N_("Largest number of biclusters to compare."), 2, 100, _ASKED_FOR_K)] = 10
+    stability: Annotated[bool, About(N_("Test each bicluster by resampling the rows."))] = False
+    consensus: Annotated[bool, About(N_("Measure how well runs from different seeds agree."))] = False
+    diagnostics: Annotated[bool, About(N_("Test the row and column effects inside each bicluster."))] = False
+
+    background: Annotated[bool, About(N_("Fit row and column effects under all the layers."), methods=_PLAID)] = True
+    max_layers: Annotated[int, About(N_("Most layers to fit."), 1, 100, _PLAID)] = 20
+    row_release: Annotated[
+        float, About(N_("Share of a row's variation that its layer must explain."), 0, 0.99, _PLAID)
+    ] = 0.5
+    column_release: Annotated[
+        float, About(N_("Share of a column's variation that its layer must explain."), 0, 0.99, _PLAID)
+    ] = 0.5
+    shuffles: Annotated[int, About(N_("Shuffled copies that a layer must beat."), 1, 999, _PLAID)] = 19
+
+    quantile: Annotated[float, About(N_("A value above this quantile of its column is high."), 0, 0.999, _BIMAX)] = 0.5
+    min_rows: Annotated[
+        int, About(N_("Fewest rows in a bicluster; spectral needs more than this."), 1, methods=_BIMAX + _SPECTRAL)
+    ] = 2
+    min_columns: Annotated[
+        int, About(N_("Fewest columns in a bicluster; spectral needs more than this."), 1, methods=_BIMAX + _SPECTRAL)
+    ] = 2
+
+    delta: Annotated[
+        float | Literal["auto"],
+        About(
+            N_("Most residue in a block, as a share of the table's; auto reads it off the data."), 0, 1, _CHENG_CHURCH
+        ),
+    ] = "auto"
+    alpha: Annotated[
+        float, About(N_("Rows this many times worse than their block are dropped together."), 1, 100, _CHENG_CHURCH)
+    ] = 1.5
+
+    loading_sparseness: Annotated[float, About(N_("Higher gives biclusters of fewer rows."), 0, 2, _FABIA)] = 0.6
+    factor_sparseness: Annotated[float, About(N_("Higher gives biclusters of fewer columns."), 0.5, 2, _FABIA)] = 1.0
+    threshold: Annotated[
+        float, About(N_("Membership cut: higher keeps fewer columns but more rows."), 0.01, 10, _FABIA)
+    ] = 0.8
+    cycles: Annotated[int, About(N_("Most cycles of the EM algorithm."), 1, 100_000, _FABIA)] = 500
+
+    normalization: Annotated[
+        Normalization, About(N_("How row and column levels are removed first."), methods=_SPECTRAL)
+    ] = "log"
+    groups: Annotated[int, About(N_("Number of row groups."), 2, 100, _SPECTRAL)] = 3
+    column_groups: Annotated[
+        int | None, About(N_("Number of column groups; empty follows groups."), 2, 100, _SPECTRAL)
+    ] = None
+    vectors: Annotated[int, About(N_("Singular vectors to compute."), 1, 100, _SPECTRAL)] = 3
+    best_vectors: Annotated[
+        int | None, About(N_("The most step-like vectors to keep; empty keeps all."), 1, 100, _SPECTRAL)
+    ] = None
+    max_spread: Annotated[float, About(N_("Most spread in a block, as a share of the table's."), 0, 100, _SPECTRAL)] = (
+        0.5
+    )
+
+    @property
+    def takes_k(self) -> bool:
+        """Plaid and spectral settle the number of biclusters themselves."""
+        return self.method in _ASKED_FOR_K
+
+    def effective(self) -> Self:
+        settings = super().effective()
+        # Co-clustering reads values as weights, which z-scores are not.
+        if self.method == "coclustering" and not self.was_set("standardize"):
+            return settings.changed(standardize=False)
+        return settings
