@@ -1,0 +1,62 @@
+"""What a run leaves for a door to write. Everything is worked out before the first write."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from clusterbook.analysis.result import Result
+from clusterbook.cards.model import Card, Format
+from clusterbook_excel.cells.areas import Area
+from clusterbook_excel.cells.sheet import SheetCells
+
+
+@dataclass(frozen=True)
+class NewColumn:
+    column: int
+    heading: str
+    """Not written where the table has no header row."""
+    values: Sequence[str | float | None]
+    """One for each sheet row from `Addition.first_row`; None leaves the cell alone."""
+    format: Format = "general"
+
+
+@dataclass(frozen=True)
+class Growth:
+    """A Table or a filter that must widen to take in the new columns, which lie just right of `old`."""
+
+    table: str | None
+    """None for the sheet's own AutoFilter."""
+    old: Area
+    new: Area
+
+
+@dataclass(frozen=True)
+class Addition:
+    """Adjacent columns to add beside a table. Every cell that they cover is free."""
+
+    sheet: str
+    header_row: int | None
+    first_row: int
+    last_row: int
+    columns: Sequence[NewColumn]
+    styled_like: int
+    """The table's last column, whose font, fill and borders the new cells take, row by row."""
+    growth: Growth | None = None
+
+
+@dataclass(frozen=True)
+class NewSheet:
+    name: str
+    """Valid, and not yet in the workbook."""
+    workbook: bytes
+    """An .xlsx whose only sheet has that name."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    result: Result
+    card: Card
+    source: SheetCells
+    """The sheet that the table was read from."""
+    addition: Addition | None
+    sheets: Sequence[NewSheet]
+    """To go after the others; the card is first."""
