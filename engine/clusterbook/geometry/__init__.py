@@ -1,0 +1,1 @@
+"""The analysis matrix and its dissimilarities."""

@@ -1,0 +1,48 @@
+"""Summaries in which a row of weight 3 counts as three rows."""
+
+import numpy as np
+
+from clusterbook.arrays import Floats, Ints
+
+ROUNDING = 2e-14
+"""Values closer than this share of their size are taken to differ by rounding alone."""
+
+
+def is_constant(values: Floats) -> bool:
+    return len(values) == 0 or bool(np.ptp(values) <= ROUNDING * np.abs(values).max())
+
+
+def mean(values: Floats, weights: Floats) -> Floats:
+    """Down the rows. Measured from the first row, so that a large offset costs no precision."""
+    return np.asarray(values[0] + weights @ (values - values[0]) / weights.sum())
+
+
+def standard_deviation(values: Floats, weights: Floats) -> Floats:
+    deviations = values - mean(values, weights)
+    return np.asarray(np.sqrt(weights @ np.square(deviations, out=deviations) / (weights.sum() - 1)))
+
+
+def skewness(values: Floats, weights: Floats) -> float:
+    deviations = values - mean(values, weights)
+    squares = deviations * deviations
+    variance = weights @ squares / weights.sum()
+    return float(weights @ (squares * deviations) / weights.sum() / variance**1.5) if variance else 0.0
+
+
+def median(values: Floats, weights: Floats) -> float:
+    order = np.argsort(values)
+    below = np.cumsum(weights[order])
+    middle = [np.searchsorted(below, below[-1] / 2, side) for side in ("left", "right")]
+    return float(values[order[middle]].mean())
+
+
+def commonest(codes: Floats, weights: Floats) -> float:
+    return float(np.bincount(codes.astype(np.int64), weights).argmax())
+
+
+def group_means(values: Floats, labels: Ints, k: int, weights: Floats) -> Floats:
+    """One row for each of the labels 0 to k - 1, none of which may be empty."""
+    if k > 20:
+        return np.array([mean(values[labels == label], weights[labels == label]) for label in range(k)])
+    shares = (labels == np.arange(k)[:, None]) * weights
+    return np.asarray(values[0] + shares @ (values - values[0]) / shares.sum(axis=1)[:, None])

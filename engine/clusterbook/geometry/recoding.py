@@ -1,0 +1,105 @@
+"""Columns as the user asked to read them: with codes for missing, or as categories."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from clusterbook.arrays import Floats
+from clusterbook.language import _, listing
+from clusterbook.notes import Note, warning
+from clusterbook.refusals import Refusal, folded
+from clusterbook.settings.base import as_text
+from clusterbook.settings.data import DataSettings
+from clusterbook.table import Column, Kind, Table
+
+_USUAL_CODES = [sign * (10**digits - less) for digits in range(2, 8) for less in (1, 2, 3) for sign in (1, -1)] + [-9]
+
+
+def recoded(table: Table, settings: DataSettings, takes_categories: bool) -> Table:
+    columns = {column.name: column for column in table.columns}
+    for entry in table.rejoined(settings.missing_codes):  # type: ignore[arg-type]
+        name, _colon, code = entry.rpartition(":")
+        for column in [table.column(name)] if name else table.columns:
+            columns[column.name] = without_code(columns[column.name], code)
+    for name in table.rejoined(settings.categorical):
+        column = columns[table.column(name).name]
+        columns[column.name] = replace(_with_levels(column), kind=Kind.TEXT)
+    for entry in table.rejoined(settings.ordinal):
+        name, order = (entry, "") if table.get(entry) or ":" not in entry else entry.rsplit(":", 1)
+        column = columns[table.column(name).name]
+        if takes_categories or column.kind is not Kind.NUMBER:
+            columns[column.name] = _ordered(column, [level.strip() for level in order.split("<") if level.strip()])
+    return replace(table, columns=tuple(columns.values()))
+
+
+def without_code(column: Column, code: str) -> Column:
+    if column.levels:
+        codes = [float(at) for at, level in enumerate(column.levels) if folded(level) == folded(code)]
+    else:
+        try:
+            codes = [float(code.replace("−", "-"))] if column.kind is Kind.NUMBER else []
+        except ValueError:
+            codes = []
+    return replace(column, values=np.where(np.isin(column.values, codes), np.nan, column.values)) if codes else column
+
+
+def with_observed_levels(column: Column) -> Column:
+    """Levels that no row has are dropped, so ordinal codes step evenly over those that remain."""
+    if column.kind not in (Kind.TEXT, Kind.ORDERED):
+        return column
+    seen = np.unique(column.values[column.present])
+    return replace(column, values=_positions(column, seen), levels=tuple(column.levels[int(at)] for at in seen))
+
+
+def suspected_codes(column: Column) -> list[Note]:
+    """A warning about values such as 999 that lie further from the rest of a column than its whole range."""
+    values = column.values
+    if column.kind is not Kind.NUMBER or not {np.nanmin(values), np.nanmax(values)} & set(_USUAL_CODES):
+        return []
+    is_code = np.isin(values, _USUAL_CODES)
+    rest = values[~is_code & column.present]
+    if len(rest) < max(5, is_code.sum()):
+        return []
+    low, high = rest.min() - np.ptp(rest), rest.max() + np.ptp(rest)
+    far = [as_text(float(code)) for code in np.unique(values[is_code]) if not low <= code <= high]
+    text = _(
+        '"{column}" holds {codes}, far outside its other values. If that stands for a missing answer, '
+        "set missing_codes = {example}."
+    )
+    example = ", ".join(f"{column.name}:{code}" for code in far)
+    return (
+        [warning("missing_code", text.format(column=column.name, codes=listing(far), example=example))] if far else []
+    )
+
+
+def _positions(column: Column, among: Floats) -> Floats:
+    return np.where(column.present, np.searchsorted(among, column.values), np.nan)
+
+
+def _with_levels(column: Column) -> Column:
+    if column.levels:
+        return column
+    seen = np.unique(column.values[column.present])
+    return replace(column, values=_positions(column, seen), levels=tuple(as_text(column.shown(at)) for at in seen))
+
+
+def _ordered(column: Column, order: Sequence[str]) -> Column:
+    if not order and column.kind is Kind.TEXT and column.levels:
+        raise Refusal(
+            _('The order of the levels of "{column}" is not known: give it as ordinal = {example}.').format(
+                column=column.name, example=f"{column.name}:{'<'.join(column.levels[:6])}"
+            )
+        )
+    column = replace(_with_levels(column), kind=Kind.ORDERED)
+    if not order:
+        return column
+    column, ranks = with_observed_levels(column), {folded(level): rank for rank, level in enumerate(order)}
+    if unplaced := [level for level in column.levels if folded(level) not in ranks]:
+        raise Refusal(
+            _('The order given for "{column}" leaves out {levels}: add every level to it.').format(
+                column=column.name, levels=listing(unplaced)
+            )
+        )
+    rank_of = np.array([*(ranks[folded(level)] for level in column.levels), np.nan])
+    return replace(column, values=rank_of[np.nan_to_num(column.values, nan=-1).astype(int)], levels=tuple(order))

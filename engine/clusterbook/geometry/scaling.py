@@ -1,0 +1,66 @@
+"""From original values to the analysis matrix. A `Scaling` is kept, so new rows get the original's treatment."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from clusterbook.arrays import Bools, Floats
+from clusterbook.geometry import moments
+
+SKEWED = 1.0
+"""The skewness above which a column counts as skewed."""
+
+
+@dataclass(frozen=True, eq=False)
+class Scaling:
+    logged: Bools
+    by_row: bool
+    centre: Floats
+    spread: Floats
+
+    def apply(self, raw: Floats) -> Floats:
+        matrix = self.transformed(raw) - self.centre
+        matrix /= self.spread
+        return matrix
+
+    def transformed(self, raw: Floats) -> Floats:
+        """The steps that come before the columns are scaled."""
+        if self.logged.any():
+            raw = raw.copy()
+            raw[:, self.logged] = np.log1p(np.maximum(raw[:, self.logged], 0))
+        return row_z_scores(raw) if self.by_row else raw
+
+
+def unscaled(raw: Floats, weights: Floats, may_log: Bools, by_row: bool) -> Scaling:
+    logged = np.array([may and is_loggable(column, weights) for may, column in zip(may_log, raw.T, strict=True)])
+    return Scaling(logged, by_row, np.zeros(raw.shape[1]), np.ones(raw.shape[1]))
+
+
+def to_z_scores(start: Scaling, raw: Floats, weights: Floats) -> Scaling:
+    values = start.transformed(raw)
+    centre, spread = moments.mean(values, weights), moments.standard_deviation(values, weights)
+    return replace(start, centre=centre, spread=np.where(spread > moments.ROUNDING / 10 * np.abs(centre), spread, 1.0))
+
+
+def to_ranges(start: Scaling, raw: Floats, nominal: Bools) -> Scaling:
+    """Gower's scaling. Nominal codes stay whole, so two levels always differ by at least 1."""
+    values = start.transformed(raw)
+    spread = np.ptp(values, axis=0)
+    return replace(start, centre=values.min(axis=0), spread=np.where(nominal | (spread == 0), 1.0, spread))
+
+
+def is_loggable(values: Floats, weights: Floats) -> bool:
+    """Non-negative with a long right tail. A log does nothing for a column of two values."""
+    low, high = values.min(), values.max()
+    return bool(low >= 0 and moments.skewness(values, weights) > SKEWED and np.any((values > low) & (values < high)))
+
+
+def constant_rows(values: Floats, typical_size: float = 0.0) -> Bools:
+    size = np.maximum(np.abs(values).max(axis=1), typical_size)
+    return np.asarray(np.ptp(values, axis=1) <= moments.ROUNDING * size)
+
+
+def row_z_scores(values: Floats) -> Floats:
+    """A constant row becomes all zeros."""
+    spread = np.where(constant_rows(values), np.inf, values.std(axis=1, ddof=1))
+    return np.asarray((values - values.mean(axis=1, keepdims=True)) / spread[:, None])

@@ -1,0 +1,30 @@
+"""The headings of the columns that a run adds beside the rows, so that a later run does not cluster on them."""
+
+import re
+from functools import cache
+
+from clusterbook.language import LANGUAGES, N_, _, speaking
+
+CLUSTER = N_("Cluster")
+BICLUSTER = N_("Bicluster {number}")
+ROW_GROUP = N_("Row group")
+LATER_RUN = N_("{heading} (run {number})")
+
+_ADDED = (CLUSTER, BICLUSTER, ROW_GROUP)
+
+
+def is_added_heading(name: str) -> bool:
+    return bool(_pattern().fullmatch(name.strip()))
+
+
+@cache
+def _pattern() -> re.Pattern[str]:
+    def expression(template: str) -> str:
+        return re.escape(_(template)).replace(r"\{number\}", r"\d+")
+
+    forms = []
+    for language in LANGUAGES:
+        with speaking(language):
+            first_run = "(?:{})".format("|".join(map(expression, _ADDED)))
+            forms += [first_run, expression(LATER_RUN).replace(r"\{heading\}", first_run)]
+    return re.compile("|".join(forms), re.IGNORECASE)
