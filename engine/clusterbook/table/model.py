@@ -1,6 +1,6 @@
 """Columns whose type is settled, and the table that they make."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -35,6 +35,8 @@ class Column:
     """Why it is not used unless named, as a short phrase ("hidden column")."""
     unreadable: str = ""
     """The refusal for a run that would use it."""
+    as_categories: "Callable[[], Column] | None" = None
+    """Where stray text was read as missing (1, 2, "3+"): the column read again, with every value as a level."""
 
     @property
     def present(self) -> Bools:

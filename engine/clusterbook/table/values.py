@@ -1,23 +1,209 @@
-"""Settles what a column of loose values holds."""
+"""Settles what a column of loose values holds. Nothing but the cells that notes name depends on the order of rows."""
 
+import unicodedata
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, time
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
+from clusterbook.arrays import Bools, Floats
+from clusterbook.language import _, current_language, listing, ngettext, number
+from clusterbook.notes import Note, note, warning
+from clusterbook.refusals import folded
+from clusterbook.table.loose import NUMBER, OTHER, CellError, Loose
+from clusterbook.table.meanings import Meanings, Sense, cleaned, only_reading
 from clusterbook.table.model import Column, Kind
 
+_KINDS = {Sense.NUMBER: Kind.NUMBER, Sense.BOOLEAN: Kind.BOOLEAN, Sense.DATE: Kind.DATE, Sense.CLOCK: Kind.NUMBER}
+_POINT, _COMMA = 0, 1
+_MONTH_FIRST, _DAY_FIRST = 0, 1
+_MOST_QUOTED = 4
 
-def read_column(name: str, cells: Sequence[object], locate: Callable[[int], str]) -> Column:
-    """`cells` has None where empty; `locate` names the cell at a position, for notes."""
-    series = pd.Series(cells, dtype=object)
-    match pd.api.types.infer_dtype(series, skipna=True):
-        case "floating" | "integer" | "mixed-integer-float" | "empty":
-            return Column(name, Kind.NUMBER, series.to_numpy(np.float64, na_value=np.nan))
-        case "boolean":
-            return Column(name, Kind.BOOLEAN, series.to_numpy(np.float64, na_value=np.nan), ("FALSE", "TRUE"))
-        case "datetime" | "date":
-            days = (pd.to_datetime(series) - pd.Timestamp(0)) / pd.Timedelta(days=1)
-            return Column(name, Kind.DATE, days.to_numpy(np.float64))
-    codes, levels = pd.factorize(series.map(str, na_action="ignore"), sort=True)
-    return Column(name, Kind.TEXT, np.where(codes < 0, np.nan, codes), tuple(levels))
+
+def read_column(
+    name: str,
+    cells: Sequence[object] | Loose,
+    locate: Callable[[int], str],
+    meanings: Meanings | None = None,
+    decimal_mark: str | None = None,
+) -> Column:
+    """`cells` has None where empty; `locate` names the cell at a position, for notes.
+
+    `meanings` are those of the grid that the cells were cut from, whose other columns then help to settle what
+    "1,234" means. `decimal_mark` settles it where no value does.
+    """
+    loose = cells if isinstance(cells, Loose) else Loose.from_values(cells)
+    meanings = meanings or Meanings.of(loose.others)
+    return _Reader(name, loose, locate, meanings, meanings.senses_in(loose), decimal_mark).column()
+
+
+def written(value: object) -> str:
+    """A cell's value as the sheet shows it."""
+    if isinstance(value, bool | np.bool_):
+        return str(value).upper()
+    if isinstance(value, float):
+        return f"{value:.0f}" if value.is_integer() and abs(value) < 1e21 else f"{value:.15g}"
+    if isinstance(value, datetime) and value.time() == time():
+        return str(value.date())
+    if isinstance(value, CellError):
+        return value.text
+    return "" if value is None else unicodedata.normalize("NFC", cleaned(str(value)))
+
+
+@dataclass(frozen=True)
+class _Reader:
+    name: str
+    cells: Loose
+    locate: Callable[[int], str]
+    meanings: Meanings
+    senses: NDArray[np.uint8]
+    decimal_mark: str | None
+
+    def column(self) -> Column:
+        counts = np.bincount(self.senses, minlength=len(Sense))
+        commonest = max(_KINDS, key=lambda sense: counts[sense])
+        others = sum(counts[sense] for sense in (*_KINDS, Sense.TEXT) if sense != commonest)
+        column = self._typed(commonest) if counts[commonest] > others or not others else self._as_text()
+        return replace(column, notes=(*column.notes, *self._error_notes()), unreadable=self._uncalculated())
+
+    def _typed(self, sense: Sense) -> Column:
+        fitting = self.senses == sense
+        values, notes = np.where(fitting, self.cells.numbers, np.nan), []
+        from_text = fitting & (self.cells.kinds == OTHER)
+        if from_text.any():
+            values[fitting], notes = self._settled(sense, np.flatnonzero(fitting))
+            values[np.isinf(values)] = np.nan
+        stray = ~fitting & (self.senses >= Sense.NUMBER) & (self.senses <= Sense.TEXT)
+        return Column(
+            self.name,
+            _KINDS[sense],
+            values,
+            ("FALSE", "TRUE") if sense is Sense.BOOLEAN else (),
+            (*notes, *self._stray_warnings(stray)),
+            set_aside=_("time of day") if sense is Sense.CLOCK else "",
+            as_categories=self._as_text if stray.any() else None,
+        )
+
+    def _settled(self, sense: Sense, positions: NDArray[np.intp]) -> tuple[Floats, list[Note]]:
+        """One value for each cell, where text such as 1,234 or 01/02/2024 has two readings."""
+        readings = self.meanings.readings_in(self.cells[positions])
+        values = np.fmin(readings[:, 0], readings[:, 1])
+        open_ = np.fmax(readings[:, 0], readings[:, 1]) > values
+        if not open_.any():
+            return values, []
+        choice, notes = only_reading(readings), []
+        if choice is None:
+            first = int(positions[open_][0])
+            if sense is Sense.DATE:
+                choice, notes = self._date_order(first)
+            else:
+                choice = self._decimal_mark(readings[open_], values[~open_])
+                notes = self._decimal_notes(first, readings[open_][0], choice)
+        values[open_] = readings[open_, choice]
+        return values, notes
+
+    def _decimal_mark(self, readings: Floats, certain: Floats) -> int:
+        has_points = bool((np.abs(readings[:, _POINT]) < np.abs(readings[:, _COMMA])).all())
+        elsewhere = self.meanings.conventions[Sense.NUMBER]
+        if elsewhere is None and self.decimal_mark:
+            elsewhere = _COMMA if self.decimal_mark == "," else _POINT
+        if has_points and elsewhere == _POINT:
+            return _POINT
+        fits = [_in_keeping(readings[:, mark], certain) for mark in (_POINT, _COMMA)]
+        if fits[_POINT] != fits[_COMMA]:
+            return fits.index(True)
+        if elsewhere is not None:
+            return elsewhere
+        # Neither language groups thousands with a point.
+        return _POINT if has_points or "." in number(0.5) else _COMMA
+
+    def _decimal_notes(self, position: int, readings: Floats, choice: int) -> list[Note]:
+        if choice == _POINT and abs(readings[_POINT]) < abs(readings[_COMMA]):
+            return []
+        text = _(
+            'In column "{name}", {example} could have a decimal mark or a thousands separator; it was read as {value}. '
+            "If that is wrong, store the column as numbers."
+        ).format(name=self.name, example=self._quoted(position), value=number(readings[choice], "0.######"))
+        return [note("decimal_mark", text)]
+
+    def _date_order(self, position: int) -> tuple[int, list[Note]]:
+        if (elsewhere := self.meanings.conventions[Sense.DATE]) is not None:
+            return elsewhere, []
+        if current_language() == "en" and self.decimal_mark != ",":
+            order, text = _MONTH_FIRST, _('In column "{name}", dates such as {example} were read month first.')
+        else:
+            order, text = _DAY_FIRST, _('In column "{name}", dates such as {example} were read day first.')
+        return order, [note("date_order", text.format(name=self.name, example=self._quoted(position)))]
+
+    def _as_text(self) -> Column:
+        """Spellings that differ only in letter case or spacing are one level, named by the commonest."""
+        present = (self.senses >= Sense.NUMBER) & (self.senses <= Sense.NO_ANSWER)
+        cells = self.cells[present]
+        where, other_codes, others = cells.distinct_others()
+        number_codes, numbers = pd.factorize(cells.numbers[cells.kinds == NUMBER])
+        codes = np.empty(len(cells), np.int64)
+        codes[where], codes[~where] = other_codes, number_codes + len(others)
+        spellings = [written(value) for value in (*others, *numbers.tolist())]
+        uses: dict[str, int] = {}
+        for spelling, count in zip(spellings, np.bincount(codes).tolist(), strict=True):
+            uses[spelling] = uses.get(spelling, 0) + count
+        keys = {spelling: folded(spelling) for spelling in uses}
+        names: dict[str, str] = {}
+        for spelling, key in keys.items():
+            rival = names.setdefault(key, spelling)
+            if rival is not spelling and (-uses[spelling], spelling) < (-uses[rival], rival):
+                names[key] = spelling
+        places = {key: place for place, key in enumerate(sorted(names))}
+        values = np.full(len(self.cells), np.nan)
+        values[present] = np.array([places[keys[spelling]] for spelling in spellings])[codes]
+        return Column(self.name, Kind.TEXT, values, tuple(names[key] for key in places))
+
+    def _stray_warnings(self, stray: Bools) -> list[Note]:
+        positions = np.flatnonzero(stray).tolist()
+        if not positions:
+            return []
+        text = ngettext(
+            'In column "{name}", {count} cell is unlike the rest and was read as missing: {examples}.',
+            'In column "{name}", {count} cells are unlike the rest and were read as missing: {examples}.',
+            len(positions),
+        )
+        return [warning("stray_text", self._with_examples(text, positions))]
+
+    def _error_notes(self) -> list[Note]:
+        positions = np.flatnonzero(self.senses == Sense.ERROR).tolist()
+        if not positions:
+            return []
+        text = ngettext(
+            'In column "{name}", {count} error value was read as missing: {examples}.',
+            'In column "{name}", {count} error values were read as missing: {examples}.',
+            len(positions),
+        )
+        return [note("error_cells", self._with_examples(text, positions))]
+
+    def _uncalculated(self) -> str:
+        positions = np.flatnonzero(self.senses == Sense.UNCALCULATED)
+        if not len(positions):
+            return ""
+        text = _('The formula in {cell} of column "{name}" has no saved value: open the file in Excel and save it.')
+        return text.format(cell=self.locate(int(positions[0])), name=self.name)
+
+    def _with_examples(self, text: str, positions: list[int]) -> str:
+        quoted = [self._quoted(position) for position in positions[:_MOST_QUOTED]]
+        examples = listing([*quoted, *positions[_MOST_QUOTED:]], _MOST_QUOTED)
+        return text.format(name=self.name, count=number(len(positions)), examples=examples)
+
+    def _quoted(self, position: int) -> str:
+        value = written(self.cells.item(position))
+        shown = value if len(value) <= 40 else value[:39] + "…"
+        return _('"{value}" ({cell})').format(value=shown, cell=self.locate(position))
+
+
+def _in_keeping(candidates: Floats, certain: Floats) -> bool:
+    """Whether values are of the size of the column's others, and have fractions only if those do."""
+    sizes = np.abs(certain[certain != 0])
+    if not len(sizes) or ((candidates % 1).any() and not (certain % 1).any()):
+        return False
+    return bool(sizes.min() / 10 <= np.median(np.abs(candidates)) <= sizes.max() * 10)

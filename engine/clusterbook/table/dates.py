@@ -1,0 +1,79 @@
+"""Dates and clock times, typed or written as text, as days."""
+
+import math
+import re
+from datetime import date, datetime, time, timedelta
+
+_EPOCH, _DAY = datetime(1970, 1, 1), timedelta(days=1)
+_MONTH_NAMES = (
+    "jan feb mar apr may jun jul aug sep oct nov dec",
+    "янв фев мар апр мая июн июл авг сен окт ноя дек",
+    "jän feb mär apr mai jun jul aug sep okt nov dez",
+)
+_MONTHS = {name: month for names in _MONTH_NAMES for month, name in enumerate(names.split(), 1)} | {"май": 5}
+
+_CLOCK = r"(?P<hour>\d{1,2}):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d(?:\.\d+)?))? ?(?P<half>[ap]m)?"
+_THEN_CLOCK = rf"(?:(?:t|,? +){_CLOCK} ?(?:z|utc|[-+]\d\d:?\d\d)?)?"
+_NAME, _YEAR = r"(?P<month>[^\W\d]{3,9})\.?", r"(?P<year>\d{4}|\d\d)"
+_FORMS = [
+    re.compile(form + _THEN_CLOCK)
+    for form in (
+        r"(?P<year>\d{4})(?P<mark>[-/.])(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?)",
+        rf"(?P<day>\d\d?)\.(?P<month>\d\d?)\.{_YEAR}",
+        rf"(?P<day>\d\d?)(?P<either_way>[-/])(?P<month>\d\d?)(?P=either_way){_YEAR}",
+        rf"(?P<day>\d\d?)\.?[- ]?{_NAME},?[- ]?{_YEAR}(?: ?г\.)?",
+        rf"{_NAME} (?P<day>\d\d?),? {_YEAR}",
+    )
+]
+_CLOCK_ALONE = re.compile(_CLOCK)
+_MIGHT_BE_DATE = re.compile(r"\d{1,4}[-/. ]?\w|\w{3,9}\.? \d\d?,? \d")
+
+
+def days_of(value: date | time | timedelta) -> float:
+    """Since 1970 for a date, since midnight for a time."""
+    if isinstance(value, timedelta):
+        return value / _DAY
+    if isinstance(value, time):
+        return days_of(datetime.combine(_EPOCH, value))
+    moment = value if isinstance(value, datetime) else datetime.combine(value, time())
+    return (moment.replace(tzinfo=None) - _EPOCH) / _DAY
+
+
+def moment_of(days: float) -> date:
+    moment = _EPOCH + timedelta(milliseconds=round(days * 86_400_000))
+    return moment if moment.time() != time() else moment.date()
+
+
+def read_date(text: str) -> tuple[float, float] | None:
+    """Its days if the month comes first, and if the day does; NaN where there is no such date."""
+    if not _MIGHT_BE_DATE.match(text):
+        return None
+    match = next(filter(None, (form.fullmatch(text.lower()) for form in _FORMS)), None)
+    if not match:
+        return None
+    year, day = int(match["year"]), int(match["day"])
+    if len(match["year"]) == 2:
+        year += 2000 if year < 30 else 1900  # Excel's own rule.
+    month = int(match["month"]) if match["month"].isdecimal() else _MONTHS.get(match["month"][:3], 0)
+    day_first = _days(year, month, day) + _clock_days(match)
+    month_first = _days(year, day, month) + _clock_days(match) if "either_way" in match.groupdict() else day_first
+    return None if math.isnan(day_first) and math.isnan(month_first) else (month_first, day_first)
+
+
+def read_clock(text: str) -> float | None:
+    match = _CLOCK_ALONE.fullmatch(text.lower()) if ":" in text else None
+    return _clock_days(match) if match else None
+
+
+def _days(year: int, month: int, day: int) -> float:
+    try:
+        return days_of(date(year, month, day))
+    except ValueError:
+        return math.nan
+
+
+def _clock_days(match: re.Match[str]) -> float:
+    hour = int(match["hour"] or 0)
+    if match["half"]:
+        hour = hour % 12 + (12 if match["half"] == "pm" else 0)
+    return (hour * 3600 + int(match["minute"] or 0) * 60 + float(match["second"] or 0)) / 86_400

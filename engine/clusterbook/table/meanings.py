@@ -1,0 +1,118 @@
+"""What each distinct value could mean, judged alone. Its column settles the rest."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, time, timedelta
+from decimal import Decimal
+from enum import IntEnum
+from functools import cached_property
+from itertools import chain
+from numbers import Real
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clusterbook.arrays import Floats
+from clusterbook.table.dates import days_of, read_clock, read_date
+from clusterbook.table.loose import NUMBER, OTHER, CellError, Loose, Uncalculated
+from clusterbook.table.numerals import read_numeral
+
+
+class Sense(IntEnum):
+    BLANK = 0
+    NUMBER = 1
+    BOOLEAN = 2
+    DATE = 3
+    CLOCK = 4
+    TEXT = 5
+    NO_ANSWER = 6
+    """A word such as n/a: missing among numbers, a level among text."""
+    ERROR = 7
+    UNCALCULATED = 8
+
+
+_Meaning = tuple[Sense, float, float]
+_NO_ANSWER = "na n/a n.a. n.a n/d n.d. nan null none nil missing <na> \\n . .. ... … - -- --- – — − ? н/д н.д. нд k.a."
+_INFINITE = "inf -inf +inf infinity -infinity ∞ -∞"
+_WORDS: dict[str, _Meaning] = {
+    "": (Sense.BLANK, math.nan, math.nan),
+    **dict.fromkeys([*_NO_ANSWER.split(), *_INFINITE.split(), "нет данных"], (Sense.NO_ANSWER, math.nan, math.nan)),
+    **dict.fromkeys(("true", "истина", "wahr"), (Sense.BOOLEAN, 1, 1)),
+    **dict.fromkeys(("false", "ложь", "falsch"), (Sense.BOOLEAN, 0, 0)),
+}
+# How Excel writes error values into a CSV file, in English, Russian and German.
+_ERROR = re.compile(r"#(?:N/A|Н/Д|NV|[^\W\d]+(?:/0)?[!?])", re.IGNORECASE)
+_INVISIBLE = "\ufeff\u200b\u200e\u200f"
+
+
+@dataclass(frozen=True, eq=False)
+class Meanings:
+    """One entry for each of a grid's `others`."""
+
+    senses: NDArray[np.uint8]
+    readings: Floats
+    """Two for each: with a decimal point and with a decimal comma, or month first and day first. NaN: not that way."""
+
+    @classmethod
+    def of(cls, others: Sequence[object]) -> Self:
+        flat = np.fromiter(chain.from_iterable(map(_meaning, others)), np.float64, 3 * len(others)).reshape(-1, 3)
+        return cls(flat[:, 0].astype(np.uint8), flat[:, 1:])
+
+    def senses_in(self, cells: Loose) -> NDArray[np.uint8]:
+        senses = ((cells.kinds == NUMBER) & np.isfinite(cells.numbers)).astype(np.uint8)
+        others = cells.kinds == OTHER
+        senses[others] = self.senses[cells.numbers[others].astype(np.intp)]
+        return senses
+
+    def readings_in(self, cells: Loose) -> Floats:
+        """The shape of the cells, and a last axis of two."""
+        readings = np.repeat(np.where(cells.kinds == NUMBER, cells.numbers, np.nan)[..., None], 2, axis=-1)
+        others = cells.kinds == OTHER
+        readings[others] = self.readings[cells.numbers[others].astype(np.intp)]
+        return readings
+
+    @cached_property
+    def conventions(self) -> dict[Sense, int | None]:
+        """The reading that numbers, and dates, follow all over the grid."""
+        return {sense: only_reading(self.readings[self.senses == sense]) for sense in (Sense.NUMBER, Sense.DATE)}
+
+
+def only_reading(readings: Floats) -> int | None:
+    """0 or 1 if every value can be read that way and some cannot be read the other."""
+    first_fails, second_fails = np.isnan(readings).any(axis=0)
+    return int(first_fails) if first_fails != second_fails else None
+
+
+def cleaned(text: str) -> str:
+    return text.strip().strip(_INVISIBLE).strip()
+
+
+def _meaning(value: object) -> _Meaning:
+    if isinstance(value, str):
+        return _text_meaning(cleaned(value))
+    if isinstance(value, bool | np.bool_):
+        return Sense.BOOLEAN, float(value), float(value)
+    if isinstance(value, np.datetime64):
+        value = value.astype("datetime64[us]").item()
+    if isinstance(value, date | time | timedelta):
+        sense = Sense.DATE if isinstance(value, date) else Sense.CLOCK if isinstance(value, time) else Sense.NUMBER
+        return sense, days_of(value), days_of(value)
+    if isinstance(value, Real | Decimal):
+        return Sense.NUMBER, float(value), float(value)
+    senses: dict[type, Sense] = {CellError: Sense.ERROR, Uncalculated: Sense.UNCALCULATED}
+    return senses.get(type(value), Sense.TEXT), math.nan, math.nan
+
+
+def _text_meaning(text: str) -> _Meaning:
+    if numeral := read_numeral(text):
+        return Sense.NUMBER, *numeral
+    if word := _WORDS.get(text.lower()):
+        return word
+    if dates := read_date(text):
+        return Sense.DATE, *dates
+    if (clock := read_clock(text)) is not None:
+        return Sense.CLOCK, clock, clock
+    return Sense.ERROR if _ERROR.fullmatch(text) else Sense.TEXT, math.nan, math.nan

@@ -1,0 +1,49 @@
+"""Numbers written as text, under both conventions for the decimal mark."""
+
+import math
+import re
+
+_CURRENCY = r"(?:(?:US|R|C|A)?\$|[€£¥₽₹₴₸₩₺₪¢]|руб\.?|р\.|USD|EUR|GBP|RUB|CHF)"
+_DRESSED = re.compile(
+    rf"(?P<open>\()?(?P<sign>[-+])? ?{_CURRENCY}? ?(?P<inner_sign>[-+(])? ?"
+    r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?[.,]?)(?P<exponent>e[-+]?[0-9]{1,3})?"
+    rf"(?P<trailing_sign>-)? ?(?:(?P<percent>%)|{_CURRENCY})?(?P<close>\))?",
+    re.IGNORECASE,
+)
+_PLAIN = re.compile(r"-?([0-9]+)(?:([.,])([0-9]+))?")
+_LOOKALIKES = str.maketrans("−–‒\u00a0\u202f\u2009’", "---   '")
+
+
+def _convention(decimal: str, group: str) -> re.Pattern[str]:
+    # Groups of two are the Indian lakh and crore.
+    whole = rf"[0-9]*|[1-9][0-9]{{0,2}}(?:[{group}' ][0-9]{{3}})+|[1-9][0-9]?(?:,[0-9]{{2}})+,[0-9]{{3}}"
+    return re.compile(rf"({whole})(?:[{decimal}]([0-9]*))?")
+
+
+_CONVENTIONS = _convention(".", ","), _convention(",", ".")
+_NO_GROUPS = str.maketrans("", "", ".,' ")
+
+
+def read_numeral(text: str) -> tuple[float, float] | None:
+    """Its value if the decimal mark is a point, and if it is a comma; NaN where it cannot be written that way."""
+    if plain := _PLAIN.fullmatch(text):
+        whole, mark, fraction = plain.groups()
+        if not mark:
+            return float(text), float(text)
+        may_group = len(fraction) == 3 and len(whole) <= 3 and whole[0] != "0"
+        grouped = float(text.replace(mark, "")) if may_group else math.nan
+        return (float(text), grouped) if mark == "." else (grouped, float(text.replace(",", ".")))
+    parts = _DRESSED.fullmatch(text.translate(_LOOKALIKES).removeprefix("'"))
+    if not parts:
+        return None
+    signs = "".join(filter(None, parts.group("open", "sign", "inner_sign", "trailing_sign")))
+    if len(signs) > 1 or (signs == "(") != bool(parts["close"]):
+        return None
+    sign = "" if signs in ("", "+") else "-"
+    power = int((parts["exponent"] or "e0")[1:]) - (2 if parts["percent"] else 0)
+    matches = [convention.fullmatch(parts["digits"]) for convention in _CONVENTIONS]
+    with_point, with_comma = (
+        float(f"{sign}0{match[1].translate(_NO_GROUPS)}.{match[2] or ''}e{power}") if match else math.nan
+        for match in matches
+    )
+    return (with_point, with_comma) if any(matches) else None
