@@ -2,11 +2,14 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
 from clusterbook.table.loose import CellError, Loose, Uncalculated
+from clusterbook.table.meanings import Meanings
 from clusterbook_excel.cells.areas import Area
 
 __all__ = ["CellError", "ExcelTable", "Loose", "Selection", "SheetCells", "SheetEntry", "Uncalculated", "Workbook"]
@@ -62,6 +65,14 @@ class SheetCells:
             known = self.within(common)
             padded.kinds[_slices(common, area)], padded.numbers[_slices(common, area)] = known.kinds, known.numbers
         return padded
+
+    @cached_property
+    def meanings(self) -> Meanings:
+        return Meanings.of(self.values.others)
+
+    def senses(self, area: Area) -> NDArray[np.uint8]:
+        """What kind of value each cell of an area holds."""
+        return self.meanings.senses_in(self.within(area))
 
 
 def _slices(inner: Area, outer: Area) -> tuple[slice, slice]:

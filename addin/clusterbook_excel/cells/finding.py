@@ -1,0 +1,156 @@
+"""Finds the table that the user means: from a selection, a name, or nothing at all."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import reduce
+
+from clusterbook.language import _, listing
+from clusterbook.notes import Note, note, warning
+from clusterbook.refusals import Refusal, folded, nearest
+from clusterbook.table.values import written
+from clusterbook_excel.cells.areas import Area
+from clusterbook_excel.cells.blocks import find_blocks
+from clusterbook_excel.cells.reading import FoundTable, NoTable, place_name, read_table
+from clusterbook_excel.cells.records import RunRecord, digest, runs_in, runs_on
+from clusterbook_excel.cells.sheet import Selection, SheetCells, Workbook
+
+SETTINGS_SHEET = "Clusterbook"
+_FEWEST_ROWS = 3
+
+
+def select(workbook: Workbook, sheet: str | None, range_text: str | None) -> Selection:
+    """What the user typed: a sheet's name, and A1:F200, Data!A:C,F:F, or the name of a Table or a range."""
+    sheet = sheet_named(workbook, sheet) if sheet else None
+    if not range_text or not range_text.strip():
+        return Selection(sheet)
+    if named := workbook.named(range_text.strip()):
+        return named
+    prefix, _mark, addresses = range_text.strip().removeprefix("=").rpartition("!")
+    if prefix:
+        sheet = sheet_named(workbook, prefix[1:-1].replace("''", "'") if prefix.startswith("'") else prefix)
+    return Selection(sheet, tuple(Area.parse(address) for address in addresses.replace(";", ",").split(",")))
+
+
+def sheet_named(workbook: Workbook, name: str) -> str:
+    names = [sheet.name for sheet in workbook.sheets() if sheet.has_cells]
+    if matches := [known for known in names if folded(known) == folded(name)]:
+        return name if name in matches else matches[0]
+    text = _('There is no sheet "{name}": the nearest is "{nearest}".')
+    raise Refusal(text.format(name=name, nearest=nearest(name, names)))
+
+
+def find_table(workbook: Workbook, selection: Selection) -> FoundTable:
+    runs = runs_in(workbook)
+    if selection.sheet is not None:
+        return _on_sheet(workbook, selection.sheet, selection.areas, list(runs.values()))
+    short = None
+    for found in find_tables(workbook, selection.areas):
+        if len(found.table) >= _FEWEST_ROWS:
+            return found
+        short = short or found
+    if short:
+        return short
+    raise no_table_found()
+
+
+def no_table_found() -> NoTable:
+    return NoTable(_("No table of two or more columns was found: put the data in columns, with one row per case."))
+
+
+def find_tables(workbook: Workbook, areas: Sequence[Area] = ()) -> Iterator[FoundTable]:
+    """The table of each visible sheet that has one, and that is not one of ours."""
+    runs = runs_in(workbook)
+    ours = {SETTINGS_SHEET, *runs, *(name for run in runs.values() for name in run.other_sheets)}
+    for sheet in workbook.sheets():
+        if sheet.visible and sheet.has_cells and sheet.name not in ours:
+            try:
+                found = _on_sheet(workbook, sheet.name, areas, list(runs.values()))
+            except NoTable:
+                continue
+            if len(found.columns) > 1 or areas:
+                yield found
+
+
+def _on_sheet(workbook: Workbook, name: str, areas: Sequence[Area], runs: Sequence[RunRecord]) -> FoundTable:
+    sheet, runs = workbook.cells(name), runs_on(workbook, runs, name)
+    if len(areas) > 1 or (areas and areas[0].size > 1):
+        if len({area.rows for area in areas}) > 1:
+            raise Refusal(_("The selected areas cover different rows: select the same rows in each."))
+        columns = [column for area in areas for column in area.columns]
+        found = read_table(sheet, reduce(Area.joined, areas), columns)
+    else:
+        found = _around(sheet, areas[0] if areas else None, _filled_gaps(sheet, runs))
+    return _with_earlier_runs(found, runs)
+
+
+def _around(sheet: SheetCells, cell: Area | None, gaps: Sequence[int]) -> FoundTable:
+    """The Table or the block that holds the cell; without a cell, the sheet's largest."""
+    tables = {table.area: table.area.size for table in sheet.tables}
+    candidates = _candidates(tables, cell)
+    blocks = {} if candidates else find_blocks(sheet, gaps)
+    candidates = candidates or _candidates(blocks, cell)
+    if cell and not any(len(area.rows) > 1 for area in candidates):
+        # The cell is on a title, a note or the rim of a table.
+        beside = Area(cell.top - 1, cell.left - 1, cell.bottom + 2, cell.right + 1)
+        candidates = [area for area in _candidates(tables | blocks, None) if area.overlap(beside)]
+    if not candidates and cell:
+        raise NoTable(_("There is no table at {cell}: select a cell inside the data.").format(cell=cell))
+    if not candidates:
+        raise NoTable(_('The sheet "{sheet}" holds no table of two or more columns.').format(sheet=sheet.name))
+    found = read_table(sheet, candidates[0])
+    notes = [] if cell else _rivals(sheet, candidates[0], [*candidates[1:]])
+    return replace(found, table=replace(found.table, notes=(*found.table.notes, *notes)))
+
+
+def _candidates(sizes: dict[Area, int], cell: Area | None) -> list[Area]:
+    """Largest first; of equals, the one that is met first."""
+    fitting = [area for area in sizes if (area.holds(cell) if cell else min(len(area.rows), len(area.columns)) > 1)]
+    return sorted(fitting, key=lambda area: (-sizes[area], area))
+
+
+def _rivals(sheet: SheetCells, chosen: Area, others: list[Area]) -> list[Note]:
+    """Nobody chose this table, so say what else might have been meant."""
+    others = [area for area in others if len(area.rows) > _FEWEST_ROWS]
+    if not others:
+        return []
+    text = _("The largest table on the sheet was used, {used}, and not {others}; give a range to use other cells.")
+    kindred = any(area.bottom == chosen.bottom or area.columns == chosen.columns for area in others)
+    words = text.format(used=place_name(sheet, chosen), others=listing(others, 4))
+    return [(warning if kindred else note)("other_tables", words)]
+
+
+def _filled_gaps(sheet: SheetCells, runs: Sequence[RunRecord]) -> list[int]:
+    """Columns of earlier runs that join two blocks which an empty column used to part."""
+    return [
+        column
+        for run in runs
+        if run.fills_gap
+        for column, heading in enumerate(run.headings, run.first_column)
+        if column in sheet.area.columns
+        and (run.header_row is None or written(sheet.value(run.header_row, column)) == heading)
+    ]
+
+
+def added_by(run: RunRecord, found: FoundTable) -> list[int]:
+    """The sheet columns of the table that the run added, wherever they have moved since."""
+    if found.header_row is not None and run.header_row is not None:
+        row = found.header_row
+        return [column for column in found.columns if written(found.sheet.value(row, column)) in run.headings]
+    rows = found.table.row_numbers - found.sheet.top
+    cells = {column: found.sheet.values[rows, column - found.sheet.left] for column in found.columns}
+    return [column for column in cells if run.digests and digest(cells[column].tolist()) in run.digests]
+
+
+def _with_earlier_runs(found: FoundTable, runs: Sequence[RunRecord]) -> FoundTable:
+    added = {column for run in runs for column in added_by(run, found) or _where_left(run, found)}
+    columns = tuple(
+        replace(column, set_aside=_("added by an earlier run")) if place in added else column
+        for place, column in zip(found.columns, found.table.columns, strict=True)
+    )
+    return replace(found, table=replace(found.table, columns=columns))
+
+
+def _where_left(run: RunRecord, found: FoundTable) -> range:
+    """A column with no heading whose rows were edited can only be known by its place."""
+    same_table = run.sheet == found.sheet.name and run.first_row in found.area.rows and run.header_row is None
+    return range(run.first_column, run.first_column + len(run.headings)) if same_table else range(0)

@@ -1,0 +1,170 @@
+"""Where a block's header is, and what it calls the columns."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from clusterbook.refusals import folded
+from clusterbook.table.meanings import Sense
+from clusterbook.table.values import written
+from clusterbook_excel.cells.areas import Area, column_letter
+from clusterbook_excel.cells.shapes import SAMPLE_ROWS, Senses, Shape, is_value
+from clusterbook_excel.cells.sheet import Loose, SheetCells
+
+_DEEPEST_HEADER = 40
+_YEARS = range(1800, 2201)
+
+
+@dataclass(frozen=True)
+class Top:
+    """How a table begins, in sheet rows."""
+
+    first_row: int
+    header_row: int | None = None
+    band_row: int | None = None
+    """The upper of two header rows."""
+    of_numbers: bool = False
+
+
+def find_top(sheet: SheetCells, rows: Sequence[int], columns: Sequence[int]) -> Top:
+    """`rows` are the block's rows that hold anything."""
+    rows = rows[:SAMPLE_ROWS]
+    cells = sheet.values[np.ix_(np.subtract(rows, sheet.top), np.subtract(columns, sheet.left))]
+    senses = sheet.meanings.senses_in(cells)
+    head = _Head(cells, senses, sheet.meanings.readings_in(cells), Shape.of(senses[len(senses) // 4 :]))
+    start = head.first_under_titles()
+    if not head.is_header(start):
+        return Top(rows[start])
+    header = start
+    while header + 2 < len(rows) and head.is_band(header):
+        header += 1
+    band = rows[header - 1] if header and rows[header - 1] == rows[header] - 1 else None
+    if header == start and not any(merge.top == band and merge.left > columns[0] for merge in sheet.merges):
+        band = None
+    return Top(rows[header] + 1, rows[header], band, not head.shape.names_in(senses[header]) and head.counts(header))
+
+
+@dataclass(frozen=True, eq=False)
+class _Head:
+    """The first rows of a block."""
+
+    cells: Loose
+    senses: Senses
+    readings: np.ndarray
+    shape: Shape
+
+    def first_under_titles(self) -> int:
+        """Titles, and lines such as "Exported: | 1 May", are narrower than the header or the data under them."""
+        widths = np.count_nonzero(self.senses, axis=1)
+        least = min(2, np.count_nonzero(self.shape.used))
+        start = next((row for row in range(len(widths)) if widths[row] >= least and not self._is_title(row)), 0)
+        for row in range(start + 1, min(len(widths) - 1, _DEEPEST_HEADER)):
+            if widths[row] > widths[start:row].max() and self._heads_values(row):
+                return row - 1 if self.is_header(row - 1) and widths[row - 1] >= least else row
+            if 2 * widths[row - 1] > np.count_nonzero(self.shape.used) and widths[row] <= widths[row - 1] > 2:
+                break
+        if start and self.senses[start - 1].any() and not self.is_header(start):
+            # A first observation with gaps is as narrow as a title.
+            while start and is_value(self.senses[start - 1]).any():
+                start -= 1
+        return start
+
+    def _is_title(self, row: int) -> bool:
+        """A sentence that its commas have cut into a few cells, over a wider row of words."""
+        if row + 1 >= len(self.senses) or self.shape.values.any():
+            return False
+        return bool(2 * np.count_nonzero(self.senses[row]) <= np.count_nonzero(self.senses[row + 1]))
+
+    def _heads_values(self, row: int) -> bool:
+        return self.shape.is_wordy(self.senses[row]) or self.counts(row)
+
+    def is_header(self, row: int) -> bool:
+        if self.shape.values.any():
+            return self._heads_values(row) or self._names_among_numbers(row) or self._heads_words(row)
+        names, below = self._texts(row), [self._texts(other) for other in range(row + 1, len(self.senses))]
+        recurring = sum(any(line[place] == name for line in below) for place, name in enumerate(names) if name)
+        return 2 * recurring <= sum(map(bool, names))
+
+    def _names_among_numbers(self, row: int) -> bool:
+        """Such as "Area | Population | 2020 | 2021"."""
+        numbers = self._numbers(row)[self.senses[row] == Sense.NUMBER]
+        return bool(self.shape.names_in(self.senses[row])) and all(value in _YEARS for value in numbers.tolist())
+
+    def _heads_words(self, row: int) -> bool:
+        """Words with nothing over the values, as a band has, or with only names that read as missing, such as Na."""
+        senses = self.senses[row]
+        above_header = row + 1 < len(self.senses) and self._heads_values(row + 1)
+        return not is_value(senses).any() and bool((senses == Sense.TEXT).any()) and above_header
+
+    def is_band(self, row: int) -> bool:
+        """Whether the row under this one names columns that this one leaves blank or names twice."""
+        upper, lower = self._texts(row), self._texts(row + 1)
+        fills_gaps = any(below and not above for above, below in zip(upper, lower, strict=True))
+        uses = Counter(upper)
+        tells_apart = any(uses[upper[place]] > 1 for place in range(len(upper)) if upper[place] and lower[place])
+        if not self.shape.values.any():
+            fills_gaps = fills_gaps and not all(upper[1:])
+            return fills_gaps and not any(set(lower) & set(self._texts(other)) - {""} for other in self._below(row + 1))
+        return (fills_gaps or tells_apart) and self._heads_values(row + 1)
+
+    def counts(self, row: int) -> bool:
+        """Whether the row's numbers name columns: years, or steps such as 0, 2, 4 that are unlike the data below."""
+        where = (self.senses[row] == Sense.NUMBER) & self.shape.numbers
+        names, body = self._numbers(row)[where], np.fmin.reduce(self.readings[row + 1 :, where], axis=2)
+        body[self.senses[row + 1 :, where] != Sense.NUMBER] = np.nan
+        if len(names) < 2 or len(body) < 2 or 2 * len(names) <= np.count_nonzero(self.shape.numbers):
+            return False
+        steps = np.diff(names)
+        in_order, even = (steps > 0).all() or (steps < 0).all(), len(steps) > 1 and np.allclose(steps, steps[0])
+        outside = ~((names >= np.fmin.reduce(body)) & (names <= np.fmax.reduce(body)))
+        whole_over_fractions = (names % 1 == 0) & ((body % 1 > 0).sum(axis=0) > 0.8 * np.isfinite(body).sum(axis=0))
+        unlike = outside | whole_over_fractions
+        if all(name in _YEARS for name in names.tolist()):
+            return bool(unlike.all() or (in_order and even and abs(steps[0]) in (1, 5, 10)))
+        labelled = bool(self.shape.words.any())
+        blank_corner = labelled and not self.senses[row, self.shape.words].any()
+        if not in_order or len(names) < 3:
+            return False
+        return bool((even and unlike.mean() > 0.6) or (labelled and whole_over_fractions.all()) or blank_corner)
+
+    def _numbers(self, row: int) -> np.ndarray:
+        return np.asarray(np.fmin.reduce(self.readings[row], axis=1))
+
+    def _texts(self, row: int) -> list[str]:
+        return [folded(written(value)) for value in self.cells[row].tolist()]
+
+    def _below(self, row: int) -> range:
+        return range(row + 1, len(self.senses))
+
+
+def column_names(sheet: SheetCells, top: Top, columns: Sequence[int]) -> list[str]:
+    """Names that all differ: repeats are told apart by their band, or else by their column's letter."""
+    if top.header_row is None:
+        return [column_letter(column) for column in columns]
+    merges = [merge for merge in sheet.merges if merge.top <= top.header_row <= merge.bottom + 1]
+    names = [_heading(sheet, merges, top.header_row, column) for column in columns]
+    if top.band_row is not None:
+        own = [_heading(sheet, merges, top.band_row, column) for column in columns]
+        bands = [next(filter(None, reversed(own[: place + 1])), "") for place in range(len(own))]
+        names = [name or above for name, above in zip(names, own, strict=True)]
+        names = _told_apart(names, [f"{band} {name}".strip() for band, name in zip(bands, names, strict=True)])
+    letters = [column_letter(column) for column in columns]
+    names = [name or letter for name, letter in zip(names, letters, strict=True)]
+    while len(set(map(folded, names))) < len(names):
+        names = _told_apart(names, [f"{name} ({letter})" for name, letter in zip(names, letters, strict=True)])
+    return names
+
+
+def _heading(sheet: SheetCells, merges: Sequence[Area], row: int, column: int) -> str:
+    cell = Area(row, column, row, column)
+    anchor = next((merge for merge in merges if merge.holds(cell)), cell)
+    if sheet.senses(Area(anchor.top, anchor.left, anchor.top, anchor.left)).item() == Sense.UNCALCULATED:
+        return ""
+    return " ".join(written(sheet.value(anchor.top, anchor.left)).split())
+
+
+def _told_apart(names: list[str], longer: list[str]) -> list[str]:
+    uses = Counter(map(folded, names))
+    return [long if name and uses[folded(name)] > 1 else name for name, long in zip(names, longer, strict=True)]

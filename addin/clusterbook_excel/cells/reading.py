@@ -1,0 +1,161 @@
+"""Reads the table in an area of a sheet: its header, its observations and its typed columns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from clusterbook.arrays import Ints
+from clusterbook.language import _, listing, ngettext
+from clusterbook.notes import Note, note
+from clusterbook.refusals import Refusal
+from clusterbook.table import Column, Table
+from clusterbook.table.meanings import Sense
+from clusterbook.table.values import read_column
+from clusterbook_excel.cells.areas import LAST_ROW, Area, cell_name
+from clusterbook_excel.cells.headers import Top, column_names, find_top
+from clusterbook_excel.cells.shapes import SAMPLE_ROWS, Senses, Shape
+from clusterbook_excel.cells.sheet import ExcelTable, Loose, SheetCells
+from clusterbook_excel.cells.totals import summary_rows
+
+
+class NoTable(Refusal):
+    """There is nothing to read where the table was looked for."""
+
+
+@dataclass(frozen=True, eq=False)
+class FoundTable:
+    table: Table
+    """Its `row_numbers` are sheet rows; empty rows and totals are not among them."""
+    sheet: SheetCells
+    area: Area
+    """From the header, if there is one, to the last observation."""
+    header_row: int | None
+    columns: tuple[int, ...]
+    """The sheet column of each of the table's."""
+
+
+def read_range(sheet: SheetCells) -> FoundTable:
+    """The table in a formula's range, which is the whole grid."""
+    return read_table(sheet, sheet.area)
+
+
+def read_table(sheet: SheetCells, area: Area, columns: Sequence[int] | None = None) -> FoundTable:
+    """The table in an area, or in some of its columns, without titles, notes and totals."""
+    excel_table = next((table for table in sheet.tables if _lies_in(area, table.area)), None)
+    if excel_table:
+        area = area.overlap(_body_and_header(excel_table)) or area
+    rows, places, senses = _filled_part(sheet, area, columns)
+    top = _declared_top(sheet, area, excel_table) or find_top(sheet, rows[:SAMPLE_ROWS].tolist(), places.tolist())
+    below = rows >= top.first_row
+    rows, senses = rows[below], senses[below]
+    if not excel_table:
+        kept = _without_remarks(senses)
+        rows, senses = rows[:kept], senses[:kept]
+    totals = summary_rows(sheet, rows, places.tolist(), senses)
+    notes = _notes(top, rows[totals].tolist(), excel_table)
+    rows, used = rows[~totals], np.asarray(senses[~totals].any(axis=0))
+    if not len(rows):
+        raise NoTable(_("{place} has no rows of data: choose a table with rows.").format(place=place_name(sheet, area)))
+    if top.header_row:
+        used |= sheet.senses(replace(area, top=top.header_row, bottom=top.header_row))[0, places - area.left] != 0
+    kept_columns = tuple(places[used].tolist())
+    extent = Area(top.header_row or int(rows[0]), kept_columns[0], int(rows[-1]), kept_columns[-1])
+    names = column_names(sheet, top, kept_columns)
+    table = Table(
+        tuple(_column(sheet, name, rows, column) for name, column in zip(names, kept_columns, strict=True)),
+        pd.Index(rows),
+        rows,
+        np.isin(rows, np.fromiter(sheet.hidden_rows, np.int64)),
+        f"{_('Read from {place}.').format(place=place_name(sheet, extent, excel_table))} {sheet.origin}".strip(),
+        notes,
+    )
+    return FoundTable(table, sheet, extent, top.header_row, kept_columns)
+
+
+def place_name(sheet: SheetCells, area: Area, table: ExcelTable | None = None) -> str:
+    address = f"{sheet.name}!{area}" if sheet.name else str(area)
+    return f"{table.name} ({address})" if table else address
+
+
+def _lies_in(area: Area, table: Area) -> bool:
+    """Whole columns of a Table count as lying in it."""
+    its_rows = replace(area, top=table.top, bottom=table.bottom)
+    return table.holds(area) or (table.holds(its_rows) and len(area.rows) == LAST_ROW)
+
+
+def _body_and_header(table: ExcelTable) -> Area:
+    return replace(table.area, bottom=table.area.bottom - table.has_totals)
+
+
+def _filled_part(sheet: SheetCells, area: Area, columns: Sequence[int] | None) -> tuple[Ints, Ints, Senses]:
+    """The rows and the columns that hold anything, and what their cells hold."""
+    if inside := area.overlap(sheet.area):
+        senses = sheet.senses(inside)
+        wanted = np.isin(inside.columns, inside.columns if columns is None else columns) & senses.any(axis=0)
+        senses = senses[:, wanted]
+        filled = senses.any(axis=1)
+        if filled.any():
+            return np.flatnonzero(filled) + inside.top, np.flatnonzero(wanted) + inside.left, senses[filled]
+    raise NoTable(_("{place} is empty: choose the cells that hold the table.").format(place=place_name(sheet, area)))
+
+
+def _declared_top(sheet: SheetCells, area: Area, table: ExcelTable | None) -> Top | None:
+    """A Table says where its header is. So does a filter, for a selection that starts below it."""
+    if table and not table.has_header:
+        return Top(area.top)
+    if table:
+        return Top(max(area.top, table.area.top + 1), table.area.top)
+    filtered = sheet.auto_filter and sheet.auto_filter.overlap(sheet.area)
+    if filtered and filtered.holds(area) and filtered.top < area.top:
+        found = find_top(sheet, range(filtered.top, area.bottom + 1), area.columns)
+        return replace(found, first_row=max(area.top, found.first_row)) if found.header_row else None
+    return None
+
+
+def _without_remarks(senses: Senses) -> int:
+    """How many rows are left once the notes under the table are taken off."""
+    shape, kept = Shape.of(senses[:SAMPLE_ROWS]), len(senses)
+    while kept and shape.is_remark(senses[kept - 1]) and (senses[kept - 1] == Sense.TEXT).any():
+        kept -= 1
+    return kept
+
+
+def _notes(top: Top, total_rows: list[int], table: ExcelTable | None) -> tuple[Note, ...]:
+    notes = []
+    if table and table.has_totals:
+        total_rows = [*total_rows, table.area.bottom]
+    if total_rows:
+        text = ngettext(
+            "Totals are not observations, so this row was left out: {rows}.",
+            "Totals are not observations, so these rows were left out: {rows}.",
+            len(total_rows),
+        )
+        notes.append(note("totals_row", text.format(rows=listing(total_rows))))
+    if top.of_numbers:
+        text = _("The numbers in row {row} were taken as the names of the columns.")
+        notes.append(note("number_header", text.format(row=top.header_row)))
+    if top.header_row is None:
+        notes.append(note("no_header", _("The table has no header row, so its columns are named by their letters.")))
+    return tuple(notes)
+
+
+def _column(sheet: SheetCells, name: str, rows: Ints, column: int) -> Column:
+    unbroken = rows[-1] - rows[0] + 1 == len(rows)
+    down = slice(rows[0] - sheet.top, rows[-1] - sheet.top + 1) if unbroken else rows - sheet.top
+    cells = _merges_filled(sheet, rows, column, sheet.values[down, column - sheet.left])
+    read = read_column(name, cells, lambda row: cell_name(rows[row], column), sheet.meanings, sheet.decimal_mark)
+    return replace(read, set_aside=_("hidden column")) if column in sheet.hidden_columns else read
+
+
+def _merges_filled(sheet: SheetCells, rows: Ints, column: int, cells: Loose) -> Loose:
+    """A cell merged down over several rows holds its value for each of them."""
+    merges = [merge for merge in sheet.merges if merge.left == column and rows[0] <= merge.top < merge.bottom]
+    if not merges:
+        return cells
+    sources = np.arange(len(rows))
+    for merge in merges:
+        first, stop = np.searchsorted(rows, (merge.top, merge.bottom + 1))
+        sources[first:stop] = first
+    return cells[sources]

@@ -1,0 +1,68 @@
+"""The record that a card keeps of its run: which columns and sheets it added. It reads the same in every language."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass
+
+from clusterbook.language import _
+from clusterbook.refusals import Refusal
+from clusterbook.table.values import written
+from clusterbook_excel.cells.sheet import Workbook
+
+VERSION = 1
+_MARK = "clusterbook-run "
+
+
+@dataclass(frozen=True)
+class RunRecord:
+    sheet: str
+    """Where the table was."""
+    header_row: int | None = None
+    first_row: int = 0
+    last_row: int = 0
+    first_column: int = 0
+    headings: Sequence[str] = ()
+    digests: Sequence[str] = ()
+    """Without a header row, a column is known again by its values."""
+    fills_gap: bool = False
+    """The columns took the last free space between the table and something else."""
+    other_sheets: Sequence[str] = ()
+    fingerprint: str = ""
+    """Of the input file and the settings, so that a batch knows its own finished work."""
+
+    def as_text(self) -> str:
+        return f"{_MARK}{VERSION} {json.dumps(asdict(self), ensure_ascii=False, separators=(',', ':'))}"
+
+
+def read_record(cell: object, card: str) -> RunRecord | None:
+    """The record in the first cell of the sheet `card`, if it has one."""
+    if not isinstance(cell, str) or not cell.startswith(_MARK):
+        return None
+    version, _space, body = cell.removeprefix(_MARK).partition(" ")
+    if version.isdecimal() and int(version) > VERSION:
+        text = _('The sheet "{sheet}" was written by a newer Clusterbook: upgrade to work on this workbook.')
+        raise Refusal(text.format(sheet=card))
+    try:
+        return RunRecord(**json.loads(body))
+    except (ValueError, TypeError):
+        text = _('The record in cell A1 of the sheet "{sheet}" is damaged: clear that cell, or delete the sheet.')
+        raise Refusal(text.format(sheet=card)) from None
+
+
+def runs_in(workbook: Workbook) -> dict[str, RunRecord]:
+    """Each card sheet's name, with its record."""
+    names = [sheet.name for sheet in workbook.sheets() if sheet.has_cells]
+    return {name: record for name in names if (record := read_record(workbook.first_cell(name), name))}
+
+
+def runs_on(workbook: Workbook, runs: Iterable[RunRecord], sheet: str) -> list[RunRecord]:
+    """The runs that may have added to a sheet: its own, and those whose sheet has been renamed."""
+    names = {entry.name for entry in workbook.sheets()}
+    return [run for run in runs if run.sheet == sheet or run.sheet not in names]
+
+
+def digest(values: Iterable[object]) -> str:
+    """The same for the same values in any order, so that it outlasts a sort."""
+    texts = sorted(written(float(value) if type(value) is int else value) for value in values if value is not None)
+    return hashlib.sha256("\n".join(texts).encode()).hexdigest()[:12]
