@@ -5,8 +5,11 @@ from dataclasses import dataclass
 
 from clusterbook.analysis.result import Result
 from clusterbook.cards.model import Card, Format
+from clusterbook.notes import Note
 from clusterbook_excel.cells.areas import Area
-from clusterbook_excel.cells.sheet import SheetCells
+from clusterbook_excel.cells.reading import FoundTable
+from clusterbook_excel.cells.retyping import retyped
+from clusterbook_excel.cells.sheet import Loose, SheetCells
 
 
 @dataclass(frozen=True)
@@ -60,3 +63,10 @@ class Outcome:
     addition: Addition | None
     sheets: Sequence[NewSheet]
     """To go after the others; the card is first."""
+    found: FoundTable | None = None
+    notes: Sequence[Note] = ()
+    """On where the columns went. The card has them; the result does not."""
+
+    def typed_values(self) -> Loose:
+        """The source's values for a workbook made from a text file."""
+        return retyped(self.found) if self.found else self.source.values

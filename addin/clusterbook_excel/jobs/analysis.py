@@ -1,0 +1,80 @@
+"""Runs an analysis on a sheet's table, and works out everything that it adds to the workbook."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from itertools import count
+
+from clusterbook.analysis.result import Result
+from clusterbook.cards.building import build_card
+from clusterbook.cards.model import Card, Notes, Verdict
+from clusterbook.catalogue import Analysis
+from clusterbook.language import _, speaking
+from clusterbook.notes import Note
+from clusterbook.progress import listener
+from clusterbook.refusals import folded
+from clusterbook_excel.cells.finding import find_table
+from clusterbook_excel.cells.reading import FoundTable
+from clusterbook_excel.cells.records import RunRecord, digest, runs_in, runs_on
+from clusterbook_excel.cells.sheet import Selection, Workbook
+from clusterbook_excel.jobs.outcome import Addition, NewSheet, Outcome
+from clusterbook_excel.jobs.placing import fills_gap, place
+from clusterbook_excel.render.sheet import Record, render_card
+
+_LONGEST_SHEET_NAME = 31
+
+
+def run_job(workbook: Workbook, selection: Selection, analysis: Analysis, options: Mapping[str, object]) -> Outcome:
+    with speaking(analysis.settings.read(options).lang):
+        listener().update(_("Reading the table"), 0)
+        found = find_table(workbook, selection)
+        return outcome_of(workbook, found, analysis.run(found.table, options))
+
+
+def outcome_of(
+    workbook: Workbook, found: FoundTable, result: Result, earlier: Sequence[Outcome] = (), fingerprint: str = ""
+) -> Outcome:
+    """`earlier` are outcomes for the same workbook that are not written yet."""
+    with speaking(result.settings.lang):
+        card = build_card(result)
+        listener().update(_("Drawing the card"), 0)
+        addition, notes = None, list[Note]()
+        if card.beside_rows:
+            runs = runs_on(workbook, runs_in(workbook).values(), found.sheet.name)
+            addition, notes = place(found, card.beside_rows, runs)
+        card = _with_notes(card, notes)
+        in_use = [sheet.name for sheet in workbook.sheets()]
+        name = free_name(card.sheet_name, in_use + [sheet.name for outcome in earlier for sheet in outcome.sheets])
+        record = replace(_record(found, addition), fingerprint=fingerprint)
+        sheet = NewSheet(name, render_card(card, name, Record(0, 0, [[record.as_text()]])))
+    return Outcome(result, card, found.sheet, addition, [sheet], found, notes)
+
+
+def free_name(stem: str, in_use: Collection[str]) -> str:
+    """The first of "Clusters 1", "Clusters 2", ... that no sheet has."""
+    taken = set(map(folded, in_use))
+    names = (f"{stem[: _LONGEST_SHEET_NAME - len(str(number)) - 1]} {number}" for number in count(1))
+    return next(name for name in names if folded(name) not in taken)
+
+
+def _with_notes(card: Card, notes: Sequence[Note]) -> Card:
+    if not notes:
+        return card
+    blocks = list(card.blocks)
+    under_verdict = next(place for place, block in enumerate(blocks, 1) if isinstance(block, Verdict))
+    blocks.insert(under_verdict, Notes(_("Where the result is"), notes))
+    return replace(card, blocks=blocks)
+
+
+def _record(found: FoundTable, addition: Addition | None) -> RunRecord:
+    if addition is None:
+        return RunRecord(found.sheet.name)
+    return RunRecord(
+        addition.sheet,
+        addition.header_row,
+        addition.first_row,
+        addition.last_row,
+        addition.columns[0].column,
+        [column.heading for column in addition.columns],
+        [digest(column.values) for column in addition.columns if addition.header_row is None],
+        fills_gap(found, addition),
+    )

@@ -1,0 +1,101 @@
+"""Where new columns go beside a table, what they are headed, and what must grow to take them in."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import count
+
+import numpy as np
+
+from clusterbook.cards.model import RowColumn
+from clusterbook.language import _
+from clusterbook.notes import Note, warning
+from clusterbook.refusals import Refusal, folded
+from clusterbook.table.headings import LATER_RUN
+from clusterbook.table.values import written
+from clusterbook_excel.cells.areas import LAST_COLUMN, Area, column_letter
+from clusterbook_excel.cells.reading import FoundTable
+from clusterbook_excel.cells.records import RunRecord
+from clusterbook_excel.cells.sheet import ExcelTable, SheetCells
+from clusterbook_excel.jobs.outcome import Addition, Growth, NewColumn
+
+
+def place(found: FoundTable, columns: Sequence[RowColumn], runs: Sequence[RunRecord]) -> tuple[Addition, list[Note]]:
+    """`runs` are the earlier ones on this sheet."""
+    sheet, rows = found.sheet, found.table.row_numbers
+    holder = _holder(found)
+    extent = found.area.joined(holder.area) if holder else found.area
+    left = _first_free(sheet, extent, len(columns))
+    headings = _headings([column.heading for column in columns], _headings_in_use(found, runs))
+    new_columns = [
+        NewColumn(place, heading, _by_sheet_row(column.values, rows), column.format)
+        for place, heading, column in zip(count(left), headings, columns)
+    ]
+    growth = None
+    if holder and holder.can_grow and left == holder.area.right + 1:
+        growth = Growth(holder.name or None, holder.area, replace(holder.area, right=new_columns[-1].column))
+    addition = Addition(
+        sheet.name, found.header_row, int(rows[0]), int(rows[-1]), new_columns, found.area.right, growth
+    )
+    return addition, _warnings(extent, left, bool(holder and not growth), runs)
+
+
+def fills_gap(found: FoundTable, addition: Addition) -> bool:
+    beyond = addition.columns[-1].column + 1
+    return bool(found.sheet.within(replace(found.area, left=beyond, right=beyond)).filled.any())
+
+
+def _holder(found: FoundTable) -> ExcelTable | None:
+    """The Table, or else the filter as a Table without a name, that sorts these rows."""
+    filters = [ExcelTable("", found.sheet.auto_filter)] if found.sheet.auto_filter else []
+    holders = [holder for holder in (*found.sheet.tables, *filters) if holder.area.overlap(found.area)]
+    return max(holders, key=lambda holder: holder.area.right, default=None)
+
+
+def _first_free(sheet: SheetCells, extent: Area, width: int) -> int:
+    taken = np.zeros(LAST_COLUMN + 2, bool)
+    taken[: extent.right + 1] = taken[-1] = True
+    rightwards = replace(extent, left=extent.right + 1, right=LAST_COLUMN)
+    if used := rightwards.overlap(sheet.area):
+        taken[used.left : used.right + 1] = sheet.within(used).filled.any(axis=0)
+    filters = [sheet.auto_filter] if sheet.auto_filter else []
+    for area in (*sheet.merges, *sheet.taken, *filters, *(table.area for table in sheet.tables)):
+        if area.overlap(rightwards):
+            taken[area.left : area.right + 1] = True
+    hidden = np.isin(np.arange(len(taken)), list(sheet.hidden_columns))
+    # Some people hide every column past their table; a hidden result is then better than none.
+    for unavailable in (taken | hidden, taken):
+        free = ~np.lib.stride_tricks.sliding_window_view(unavailable, width).any(axis=1)
+        if free.any():
+            return int(np.argmax(free))
+    raise Refusal(_("There is no free column right of the table: make room there, or copy the table to a new sheet."))
+
+
+def _headings_in_use(found: FoundTable, runs: Sequence[RunRecord]) -> set[str]:
+    sheet, row = found.sheet, found.header_row
+    on_sheet = sheet.within(replace(sheet.area, top=row, bottom=row)).tolist()[0] if row else []
+    return {folded(written(name)) for name in (*on_sheet, *(heading for run in runs for heading in run.headings))}
+
+
+def _headings(wanted: list[str], in_use: set[str]) -> list[str]:
+    headings, number = wanted, 1
+    while in_use.intersection(map(folded, headings)):
+        number += 1
+        headings = [_(LATER_RUN).format(heading=heading, number=number) for heading in wanted]
+    return headings
+
+
+def _by_sheet_row(values: Sequence[str | float | None], rows: np.ndarray) -> Sequence[str | float | None]:
+    spread = np.full(rows[-1] - rows[0] + 1, None, object)
+    spread[rows - rows[0]] = np.fromiter(values, object, len(rows))
+    return list(spread)
+
+
+def _warnings(extent: Area, left: int, left_outside: bool, runs: Sequence[RunRecord]) -> list[Note]:
+    ours = {column for run in runs for column in range(run.first_column, run.first_column + len(run.headings))}
+    sentences = []
+    if not ours.issuperset(range(extent.right + 1, left)):
+        sentences.append(_("The column next to the table is taken, so the result starts in column {column}."))
+    if left_outside:
+        sentences.append(_("Column {column} is outside the Table or filter: sorting there will not move it."))
+    text = " ".join(sentences).format(column=column_letter(left))
+    return [warning("column_apart", text)] if text else []
