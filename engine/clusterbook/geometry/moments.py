@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from clusterbook.arrays import Floats, Ints
+from clusterbook.arrays import Floats
 
 ROUNDING = 2e-14
 """Values closer than this share of their size are taken to differ by rounding alone."""
@@ -38,11 +38,3 @@ def median(values: Floats, weights: Floats) -> float:
 
 def commonest(codes: Floats, weights: Floats) -> float:
     return float(np.bincount(codes.astype(np.int64), weights).argmax())
-
-
-def group_means(values: Floats, labels: Ints, k: int, weights: Floats) -> Floats:
-    """One row for each of the labels 0 to k - 1, none of which may be empty."""
-    if k > 20:
-        return np.array([mean(values[labels == label], weights[labels == label]) for label in range(k)])
-    shares = (labels == np.arange(k)[:, None]) * weights
-    return np.asarray(values[0] + shares @ (values - values[0]) / shares.sum(axis=1)[:, None])

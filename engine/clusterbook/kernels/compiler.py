@@ -38,6 +38,12 @@ def step(function: Function) -> Function:
     return cast(Function, numba.njit(forceinline=True, _nrt=False, no_cpython_wrapper=True, **_COMMON)(function))
 
 
+def shared_step(function: Function) -> Function:
+    """A `step` that is called rather than inlined, because many copies of it would take long to compile."""
+    _modules_with_kernels.add(function.__module__)
+    return cast(Function, numba.njit(_nrt=False, no_cpython_wrapper=True, **_COMMON)(function))
+
+
 def cache_folder() -> Path:
     return Path(os.environ.get("CLUSTERBOOK_CACHE") or user_cache_path("clusterbook", appauthor=False))
 

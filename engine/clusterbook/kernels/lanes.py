@@ -174,6 +174,21 @@ def store(typing: Any, array: Any, index: Any, lanes: Any) -> Any:
 
 
 @_intrinsic
+def gather(typing: Any, matrix: Any, row: Any, columns: Any) -> Any:
+    """`matrix[row, column]` for the column number in each lane."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        array, gathered = context.make_array(matrix)(context, builder, values[0]), values[2]
+        for lane in map(ir.IntType(32), range(WIDTH)):
+            column = builder.fptosi(builder.extract_element(values[2], lane), ir.IntType(64))
+            item = cgutils.get_item_pointer(context, builder, matrix, array, [values[1], column])
+            gathered = builder.insert_element(gathered, builder.load(item), lane)
+        return gathered
+
+    return columns(matrix, types.int64, columns), lower
+
+
+@_intrinsic
 def beat(typing: Any, pulse: Any, share: Any) -> Any:
     """Record the share done in `parallel.pulse()`; true if the kernel should stop. Atomic, so it stays in its loop."""
 

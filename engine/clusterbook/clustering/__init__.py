@@ -1,0 +1,1 @@
+"""Ways to form clusters, one a file. `methods` lists them."""

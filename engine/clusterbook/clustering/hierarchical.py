@@ -1,0 +1,86 @@
+"""Agglomerative clustering with seven linkages. One tree serves every number of clusters."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from clusterbook.clustering.fit import Fit, NearestRepresentative, Rule
+from clusterbook.clustering.trees.lance_williams import lance_williams_joins
+from clusterbook.clustering.trees.spanning import spanning_joins
+from clusterbook.clustering.trees.tree import Joins, Tree, assemble
+from clusterbook.clustering.trees.ward import ward_joins
+from clusterbook.geometry.metrics import SQUARED, Metric
+from clusterbook.geometry.space import Geometry
+from clusterbook.language import _, ngettext, number
+from clusterbook.notes import Note, note, warning
+from clusterbook.parallel import run_one
+from clusterbook.refusals import Refusal
+from clusterbook.settings.clustering import ClusterSettings
+
+MOST_WITHOUT_ROWS, MOST_WITH_ROWS = 100_000, 30_000
+_ON_SQUARES = ("ward", "centroid", "median")
+
+
+@dataclass(frozen=True, eq=False)
+class TreeFit(Fit):
+    tree: Tree
+    linkage: str
+
+    def rule(self, geometry: Geometry) -> Rule:
+        if self.linkage == "single":  # Its clusters can wind round one another, so a mean says nothing.
+            return NearestRepresentative(geometry.matrix, self.labels)
+        return super().rule(geometry)
+
+    def notes(self, geometry: Geometry) -> list[Note]:
+        notes = []
+        if self.linkage == "ward" and not geometry.metric.is_euclidean:
+            text = _(
+                "Ward's linkage is built for Euclidean distance; under another metric its heights are not sums of "
+                "squares. Average linkage suits any metric."
+            )
+            notes.append(warning("ward_metric", text))
+        if self.linkage in ("centroid", "median"):
+            text = _(
+                "Centroid and median linkage can merge lower than the merge before, which makes a tree hard to read."
+            )
+            notes.append(warning("may_invert", text))
+        if count := self.tree.inversions:
+            text = ngettext(
+                "The tree has {count} inversion: a merge lower than the one before it.",
+                "The tree has {count} inversions: merges lower than the ones before them.",
+                count,
+            )
+            notes.append(note("inversions", text.format(count=number(count))))
+        if self.tree.is_tied_at(self.k):
+            text = _("Merges tie where the tree is cut, so another split into {k} clusters is just as good.")
+            notes.append(note("tied_cut", text.format(k=self.k)))
+        return notes
+
+
+def fit_hierarchical(geometry: Geometry, ks: Sequence[int], settings: ClusterSettings, seed: int) -> list[TreeFit]:
+    tree = build_tree(geometry, settings.linkage)
+    return [TreeFit(tree.cut(k), tree, settings.linkage) for k in ks]
+
+
+def build_tree(geometry: Geometry, linkage: str = "ward") -> Tree:
+    """Heights are in the units of the dissimilarity."""
+    root = linkage in _ON_SQUARES and not geometry.metric.behaves_as_squared
+    if geometry.metric.is_euclidean and linkage not in ("average", "mcquitty"):
+        # Single and complete linkage use only the order of distances, so they too can skip the square roots.
+        geometry, root = replace(geometry, metric=Metric("squared")), True
+    on_centroids = linkage == "ward" and geometry.metric.formula[0] == SQUARED
+    limit = MOST_WITHOUT_ROWS if on_centroids or linkage == "single" else MOST_WITH_ROWS
+    if len(geometry) > limit:
+        text = _("This kind of tree takes at most {limit} objects and the table has {count}: use k-means or PAM.")
+        raise Refusal(text.format(limit=number(limit), count=number(len(geometry))))
+
+    def joins() -> Joins:
+        if linkage == "single":
+            return spanning_joins(geometry)
+        if on_centroids:
+            return ward_joins(geometry.points)
+        return lance_williams_joins(geometry, linkage, squared=root and not geometry.metric.behaves_as_squared)
+
+    tree = assemble(run_one(joins, _("Building the tree")))
+    return replace(tree, heights=np.sqrt(np.maximum(tree.heights, 0))) if root else tree

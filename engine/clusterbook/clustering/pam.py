@@ -1,0 +1,158 @@
+"""Partitioning around medoids (Kaufman and Rousseeuw 1990): BUILD, then the best swap each pass, found in O(n²)
+as by Schubert and Rousseeuw (2021). Large tables take their medoids from samples (CLARA).
+"""
+
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from clusterbook.arrays import Floats, Ints
+from clusterbook.clustering.fit import Fit, NearestRepresentative
+from clusterbook.geometry.metrics import CANBERRA, MINKOWSKI, Formula, distances
+from clusterbook.geometry.space import Geometry, spans
+from clusterbook.kernels.compiler import kernel
+from clusterbook.kernels.lanes import WIDTH, load, minimum, multiply_add, splat, store
+from clusterbook.kernels.layout import aligned
+from clusterbook.language import _, number
+from clusterbook.notes import Note, note
+from clusterbook.parallel import run_each
+from clusterbook.seeds import stream
+from clusterbook.settings.clustering import ClusterSettings
+
+EXACT_UP_TO = 20_000
+_SAMPLES, _SAMPLE_SIZE = 5, 5_000
+_MOST_KEPT = 8_000  # Objects whose distances may be kept between passes: half a gigabyte.
+_TIE = 1e-12
+_MEASURE, _MEASURE_AND_KEEP, _RECALL = range(3)
+
+Medoids = tuple[int, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class PamFit(Fit):
+    medoids: Ints
+    """In the order that settles ties, which is not that of the clusters."""
+
+    def rule(self, geometry: Geometry) -> NearestRepresentative:
+        return NearestRepresentative(geometry.matrix[self.medoids], self.labels[self.medoids])
+
+    def notes(self, geometry: Geometry) -> list[Note]:
+        text = _("The medoids are the best from {samples} samples of {size} rows (CLARA); every row was then assigned.")
+        sampled = note("sampled", text.format(samples=_SAMPLES, size=number(_SAMPLE_SIZE)))
+        return [sampled] if len(geometry.distinct) > EXACT_UP_TO else []
+
+
+def fit_pam(geometry: Geometry, ks: Sequence[int], settings: ClusterSettings, seed: int) -> list[PamFit]:
+    objects, (firsts, group) = geometry.distinct, geometry.twins
+    samples = [np.arange(len(objects))]
+    if len(objects) > EXACT_UP_TO:
+        draws = [stream(seed, "clara", at).choice(len(objects), _SAMPLE_SIZE, replace=False) for at in range(_SAMPLES)]
+        samples = [np.sort(drawn) for drawn in draws]
+    candidates = [[sample[medoids] for medoids in _Search(objects.take(sample)).best_for(ks)] for sample in samples]
+
+    def best_of(choices: Sequence[Ints]) -> PamFit:
+        placed = [(medoids, *objects.nearest(objects.matrix[medoids])) for medoids in choices]
+        medoids, labels, _distances = min(placed, key=lambda entry: objects.weights @ entry[2])
+        labels[medoids] = np.arange(len(medoids))  # A matrix that the user brings may have zeros off its diagonal.
+        return PamFit(labels[group], firsts[medoids])
+
+    return [best_of(choices) for choices in zip(*candidates, strict=True)]
+
+
+class _Search:
+    """Remembers its passes, so that all k share one BUILD and paths that meet again cost nothing."""
+
+    def __init__(self, objects: Geometry) -> None:
+        self.objects, self.passes = objects, dict[Medoids, tuple[float, list[Medoids], list[Medoids]]]()
+        costly = objects.points.shape[1] > 24 or objects.metric.formula[0] in (CANBERRA, MINKOWSKI)
+        self.mode = _MEASURE_AND_KEEP if costly and len(objects) <= _MOST_KEPT else _MEASURE
+        self.kept = aligned((len(objects.blocks), 0 if self.mode == _MEASURE else len(objects), WIDTH))
+
+    def best_for(self, ks: Sequence[int]) -> list[Ints]:
+        return [np.array(self._best(k)) for k in ks]
+
+    def _best(self, k: int) -> Medoids:
+        """Where steps tie, the result depends on which is taken; so follow the others too while that is cheap."""
+        pending, seen, ends = deque[Medoids]([()]), set[Medoids](), dict[Medoids, float]()
+        allowance = min(100, 50_000_000 // len(self.objects) ** 2)
+        while pending and (not ends or len(seen) < allowance):
+            medoids = pending.popleft()
+            while medoids not in seen:
+                seen.add(medoids)
+                total, additions, swaps = self._pass(medoids)
+                if not (steps := additions if len(medoids) < k else swaps):
+                    ends[medoids] = total
+                    break
+                medoids = steps[0]
+                pending.extend(steps[1:])
+        return next(medoids for medoids, total in ends.items() if total <= min(ends.values()) * (1 + _TIE))
+
+    def _pass(self, medoids: Medoids) -> tuple[float, list[Medoids], list[Medoids]]:
+        """The total dissimilarity, the best additions, and the best swaps if they lower the total."""
+        if medoids not in self.passes:
+            total, totals = self._totals(medoids)
+            additions = [tuple(sorted((*medoids, int(new)))) for new in _least(totals[-1])]
+            swaps = []
+            if medoids and totals[:-1].min() < total * (1 - _TIE):
+                for old, new in zip(*np.divmod(_least(totals[:-1].ravel()), totals.shape[1]), strict=True):
+                    swaps.append(tuple(sorted((*medoids[:old], *medoids[old + 1 :], int(new)))))
+            self.passes[medoids] = total, additions, swaps
+        return self.passes[medoids]
+
+    def _totals(self, medoids: Medoids) -> tuple[float, Floats]:
+        """The total now; and [medoid given up, object taken], with a last row for giving up none."""
+        objects, count, everyone = self.objects, len(self.objects), np.arange(len(self.objects))
+        to_medoids = np.full((len(medoids) + 1, count), np.inf)
+        if medoids:
+            to_medoids[:-1] = objects.distances_from(objects.matrix[list(medoids)])
+        owner = to_medoids.argmin(axis=0)
+        nearest = to_medoids[owner, everyone]
+        to_medoids[owner, everyone] = np.inf
+        second, totals = to_medoids.min(axis=0), np.zeros((len(objects.blocks), len(medoids) + 1, WIDTH))
+        state = objects.points, objects.weights, owner, nearest, second, self.mode
+        run_each(
+            lambda some: _try_all(objects.metric.formula, objects.blocks[some], *state, self.kept[some], totals[some]),
+            spans(len(totals), objects.points.size * WIDTH),
+            "PAM",
+        )
+        self.mode = _MEASURE if self.mode == _MEASURE else _RECALL
+        table = totals.transpose(1, 0, 2).reshape(len(medoids) + 1, -1)[:, :count]
+        table[:-1] += table[-1]
+        table[:, list(medoids)] = np.inf
+        return float(objects.weights @ nearest), table
+
+
+def _least(totals: Floats) -> Ints:
+    return np.flatnonzero(totals <= totals.min() * (1 + _TIE))[:8]
+
+
+@kernel
+def _try_all(
+    formula: Formula,
+    candidates: Floats,
+    points: Floats,
+    weights: Floats,
+    owner: Ints,
+    nearest: Floats,
+    second: Floats,
+    mode: int,
+    kept: Floats,
+    totals: Floats,
+) -> None:
+    """For each candidate, the total if it were added, and the extra if each medoid were then removed."""
+    for block in range(len(candidates)):
+        if_added = splat(0.0)
+        for point in range(len(points)):
+            if mode == _RECALL:
+                measured = load(kept, (block, point, 0))
+            else:
+                measured = distances(formula, candidates, block, points, point)
+                if mode == _MEASURE_AND_KEEP:
+                    store(kept, (block, point, 0), measured)
+            with_owner = minimum(measured, nearest[point])
+            if_added = multiply_add(with_owner, weights[point], if_added)
+            at, extra = (block, owner[point], 0), minimum(measured, second[point]) - with_owner
+            store(totals, at, multiply_add(extra, weights[point], load(totals, at)))
+        store(totals, (block, totals.shape[1] - 1, 0), if_added)

@@ -1,0 +1,56 @@
+"""Single linkage as a minimum spanning tree (Gower and Ross 1969), by Prim's algorithm."""
+
+import numpy as np
+
+from clusterbook.arrays import Floats, Ints
+from clusterbook.clustering.trees.tree import Joins, by_height, no_joins
+from clusterbook.geometry.metrics import Formula, distances
+from clusterbook.geometry.space import Geometry
+from clusterbook.kernels.compiler import kernel
+from clusterbook.kernels.lanes import WIDTH, beat, load, splat, store
+from clusterbook.kernels.layout import in_blocks, padded
+from clusterbook.kernels.steps import copy_out, keep_least, least_found, move_row
+from clusterbook.parallel import checkpoint, pulse
+
+
+def spanning_joins(geometry: Geometry) -> Joins:
+    count, joins = len(geometry), no_joins(len(geometry))
+    barred = padded(np.zeros(count), np.inf)
+    scratch = np.full_like(barred, np.inf), np.zeros_like(barred), np.empty_like(geometry.points[:1])
+    _grow(geometry.metric.formula, in_blocks(geometry.points), np.arange(count), barred, *scratch, joins, pulse())
+    checkpoint()
+    return by_height(joins)
+
+
+@kernel
+def _grow(
+    formula: Formula,
+    blocks: Floats,
+    objects: Ints,
+    barred: Floats,
+    reach: Floats,
+    reached_from: Floats,
+    point: Floats,
+    joins: Joins,
+    stop: Floats,
+) -> None:
+    """The objects still outside the tree are kept packed at the front; `barred` is infinite behind them."""
+    position = 0
+    for outside in range(len(objects) - 1, 0, -1):
+        if beat(stop, 1 - (outside / len(objects)) ** 2):
+            return
+        newest = objects[position]
+        copy_out(blocks, position, point)
+        move_row(blocks, outside, position)
+        objects[position], reach[position] = objects[outside], reach[outside]
+        reached_from[position], barred[outside] = reached_from[outside], np.inf
+        least, found_in = splat(np.inf), splat(0.0)
+        for block in range(-(-outside // WIDTH)):
+            at, measured = block * WIDTH, distances(formula, blocks, block, point, np.int64(0))
+            reaches, sources = keep_least(load(reach, at), load(reached_from, at), measured, newest)
+            store(reach, at, reaches)
+            store(reached_from, at, sources)
+            least, found_in = keep_least(least, found_in, reaches + load(barred, at), block)
+        position, height = least_found(least, found_in)
+        joins.pairs[outside - 1, 0], joins.pairs[outside - 1, 1] = reached_from[position], objects[position]
+        joins.heights[outside - 1] = height

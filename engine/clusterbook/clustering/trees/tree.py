@@ -1,0 +1,88 @@
+"""A tree of merges, and cutting it. Nothing here recurses: a tree can be as deep as it is wide."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from clusterbook.arrays import Floats, Ints
+from clusterbook.kernels.compiler import kernel
+
+
+class Joins(NamedTuple):
+    """Merges as the algorithms find them: any one object of each of the two clusters, and the height."""
+
+    pairs: Ints
+    heights: Floats
+
+
+def no_joins(count: int) -> Joins:
+    return Joins(np.zeros((count - 1, 2), np.int64), np.zeros(count - 1))
+
+
+@dataclass(frozen=True, eq=False)
+class Tree:
+    merges: Ints
+    """Objects are nodes 0 to n − 1, and merge i makes node n + i."""
+    heights: Floats
+    sizes: Ints
+    starts: Ints
+    """For each node, where its leaves begin when every merge is drawn with its first node on the left."""
+
+    @property
+    def order(self) -> Ints:
+        return np.argsort(self.starts[: len(self.merges) + 1])
+
+    @property
+    def seams(self) -> Ints:
+        """For each two neighbours in `order`, the merge that brings them together."""
+        return np.argsort(self.starts[self.merges[:, 1]])
+
+    @property
+    def inversions(self) -> int:
+        return int((self.heights[1:] < self.heights[:-1] * (1 - 1e-12)).sum())
+
+    def cut(self, k: int) -> Ints:
+        """Apply the first n − k merges, which gives exactly k clusters despite ties and inversions."""
+        count = len(self.merges) + 1
+        borders = np.sort(self.starts[self.merges[count - k :, 1]])
+        return np.searchsorted(borders, self.starts[:count], side="right")
+
+    def is_tied_at(self, k: int) -> bool:
+        applied = len(self.merges) + 1 - k
+        return 0 < applied < len(self.merges) and np.isclose(*self.heights[applied - 1 : applied + 1], 1e-10, 0)
+
+
+def assemble(joins: Joins) -> Tree:
+    """`joins` must be in merge order."""
+    count = len(joins.pairs) + 1
+    merges, sizes, starts = (
+        np.empty_like(joins.pairs),
+        np.ones(2 * count - 1, np.int64),
+        np.zeros(2 * count - 1, np.int64),
+    )
+    _name_nodes(joins.pairs, np.arange(2 * count - 1), merges, sizes, starts)
+    return Tree(merges, joins.heights, sizes, starts)
+
+
+def by_height(joins: Joins) -> Joins:
+    order = np.argsort(joins.heights, kind="stable")
+    return Joins(joins.pairs[order], joins.heights[order])
+
+
+@kernel
+def _name_nodes(pairs: Ints, parent: Ints, merges: Ints, sizes: Ints, starts: Ints) -> None:
+    count = len(pairs) + 1
+    for merge in range(count - 1):
+        for side in range(2):
+            node = pairs[merge, side]
+            while parent[node] != node:
+                parent[node] = parent[parent[node]]
+                node = parent[node]
+            merges[merge, side], parent[node] = node, count + merge
+        if merges[merge, 0] > merges[merge, 1]:
+            merges[merge, 0], merges[merge, 1] = merges[merge, 1], merges[merge, 0]
+        sizes[count + merge] = sizes[merges[merge, 0]] + sizes[merges[merge, 1]]
+    for merge in range(count - 2, -1, -1):
+        starts[merges[merge, 0]] = starts[count + merge]
+        starts[merges[merge, 1]] = starts[count + merge] + sizes[merges[merge, 0]]

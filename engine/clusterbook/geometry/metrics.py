@@ -1,0 +1,109 @@
+"""Every dissimilarity, written once, as a step from one point to a block of others."""
+
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+import numpy as np
+
+from clusterbook.arrays import Floats
+from clusterbook.geometry.scaling import row_z_scores
+from clusterbook.kernels.compiler import shared_step, step
+from clusterbook.kernels.lanes import Lanes, gather, load, maximum, minimum, power, splat, sqrt
+from clusterbook.kernels.steps import squared_distances
+
+Formula: TypeAlias = tuple[int, float, Floats]
+"""A metric as kernels take it: which formula, Minkowski's power, and the matrix that a user brought."""
+
+EUCLIDEAN, SQUARED, FOLDED, MANHATTAN, GOWER, MAXIMUM, CANBERRA, MINKOWSKI, LOOKED_UP = range(9)
+_FORMULAS = {
+    "euclidean": EUCLIDEAN,
+    "squared": SQUARED,
+    "correlation": SQUARED,
+    "abs_correlation": FOLDED,
+    "manhattan": MANHATTAN,
+    "gower": GOWER,
+    "maximum": MAXIMUM,
+    "canberra": CANBERRA,
+    "minkowski": MINKOWSKI,
+    "precomputed": LOOKED_UP,
+}
+_TINY = 1e-300  # Turns 0/0 into 0.
+
+
+@dataclass(frozen=True, eq=False)
+class Metric:
+    name: str = "euclidean"
+    power: float = 2.0
+    given: Floats = field(default_factory=lambda: np.zeros((1, 1)))
+
+    @property
+    def formula(self) -> Formula:
+        return _FORMULAS[self.name], float(self.power), self.given
+
+    @property
+    def is_euclidean(self) -> bool:
+        return self.name == "euclidean"
+
+    @property
+    def is_correlation(self) -> bool:
+        return self.name in ("correlation", "abs_correlation")
+
+    @property
+    def behaves_as_squared(self) -> bool:
+        return _FORMULAS[self.name] in (SQUARED, FOLDED, GOWER)
+
+    def points(self, matrix: Floats) -> Floats:
+        """Rows as the formula reads them. Between centred rows of length √½, the squared distance is 1 − r."""
+        if self.is_correlation:
+            matrix = row_z_scores(matrix) / np.sqrt(2 * (matrix.shape[1] - 1))
+        return np.require(matrix, np.float64, ["C", "W"])
+
+
+@step
+def distances(formula: Formula, blocks: Floats, block: int, points: Floats, point: int) -> Lanes:
+    which = formula[0]
+    if which <= FOLDED:
+        squares = squared_distances(blocks, block, points, point)
+        if which == EUCLIDEAN:
+            return sqrt(squares)
+        return squares if which == SQUARED else maximum(minimum(squares, 2 - squares), 0)
+    if which <= GOWER:
+        # Gower's columns are scaled to a range of 1 and its levels are whole codes, so a cap of 1 serves both.
+        cap, total = 1.0 if which == GOWER else np.inf, splat(0.0)
+        for feature in range(points.shape[1]):
+            total += minimum(abs(load(blocks, (block, feature, 0)) - points[point, feature]), cap)
+        return total * (1 / points.shape[1] if which == GOWER else 1.0)
+    return _rarer_distances(formula, blocks, block, points, point)
+
+
+@shared_step
+def _rarer_distances(formula: Formula, blocks: Floats, block: int, points: Floats, point: int) -> Lanes:
+    which, exponent, given = formula
+    if which == LOOKED_UP:
+        return gather(given, int(points[point, 0]), load(blocks, (block, 0, 0)))
+    total = largest = splat(0.0)
+    if which == CANBERRA:
+        for feature in range(points.shape[1]):
+            theirs, own = load(blocks, (block, feature, 0)), points[point, feature]
+            total += abs(theirs - own) / maximum(abs(theirs) + abs(own), _TINY)
+        return total
+    for feature in range(points.shape[1]):
+        largest = maximum(largest, abs(load(blocks, (block, feature, 0)) - points[point, feature]))
+    if which == MAXIMUM:
+        return largest
+    shrink = 1 / maximum(largest, _TINY)  # So that a high power cannot overflow.
+    for feature in range(points.shape[1]):
+        total += _raised(abs(load(blocks, (block, feature, 0)) - points[point, feature]) * shrink, exponent)
+    return largest * power(total, 1 / exponent)
+
+
+@step
+def _raised(values: Lanes, exponent: float) -> Lanes:
+    """Whole and half powers avoid `power`, which runs lane by lane."""
+    whole = int(exponent)
+    if 2 * exponent != int(2 * exponent):
+        return power(values, exponent)
+    raised = splat(1.0) if whole == exponent else sqrt(values)
+    for _ in range(whole):
+        raised *= values
+    return raised
