@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
 
+import numpy as np
+
 from clusterbook.language import _, listing
 from clusterbook.notes import Note, note, warning
 from clusterbook.refusals import Refusal, folded, nearest
@@ -77,7 +79,9 @@ def _on_sheet(workbook: Workbook, name: str, areas: Sequence[Area], runs: Sequen
         if len({area.rows for area in areas}) > 1:
             raise Refusal(_("The selected areas cover different rows: select the same rows in each."))
         columns = [column for area in areas for column in area.columns]
-        found = read_table(sheet, reduce(Area.joined, areas), columns)
+        whole = reduce(Area.joined, areas)
+        found = read_table(sheet, whole, columns)
+        found = _with_notes(found, _cut_short(found, whole))
     else:
         found = _around(sheet, areas[0] if areas else None, _filled_gaps(sheet, runs))
     return _with_earlier_runs(found, runs)
@@ -98,8 +102,20 @@ def _around(sheet: SheetCells, cell: Area | None, gaps: Sequence[int]) -> FoundT
     if not candidates:
         raise NoTable(_('The sheet "{sheet}" holds no table of two or more columns.').format(sheet=sheet.name))
     found = read_table(sheet, candidates[0])
-    notes = [] if cell else _rivals(sheet, candidates[0], [*candidates[1:]])
+    return found if cell else _with_notes(found, _rivals(sheet, candidates[0], candidates[1:]))
+
+
+def _with_notes(found: FoundTable, notes: Sequence[Note]) -> FoundTable:
     return replace(found, table=replace(found.table, notes=(*found.table.notes, *notes)))
+
+
+def _cut_short(found: FoundTable, area: Area) -> list[Note]:
+    """A range that was stored or typed for a shorter table would drop the new rows unseen."""
+    last, *below = found.sheet.senses(replace(found.area, top=area.bottom, bottom=area.bottom + 2))
+    if not (last.any() and all(np.count_nonzero(row == last) > len(last) / 2 for row in below)):
+        return []
+    text = _("The range {range} ends at row {row}, but the table goes on below it; those rows were not used.")
+    return [warning("range_ends_early", text.format(range=area, row=area.bottom))]
 
 
 def _candidates(sizes: dict[Area, int], cell: Area | None) -> list[Area]:

@@ -30,6 +30,10 @@ class RunRecord:
     other_sheets: Sequence[str] = ()
     fingerprint: str = ""
     """Of the input file and the settings, so that a batch knows its own finished work."""
+    k: int | None = None
+    verdict: str = ""
+    warnings: str = ""
+    """These three are for the summary of a batch that skips the file."""
 
     def as_text(self) -> str:
         return f"{_MARK}{VERSION} {json.dumps(asdict(self), ensure_ascii=False, separators=(',', ':'))}"

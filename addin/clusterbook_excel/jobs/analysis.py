@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
+from textwrap import shorten
 
 from clusterbook.analysis.result import Result
 from clusterbook.cards.building import build_card
@@ -18,9 +19,10 @@ from clusterbook_excel.cells.records import RunRecord, digest, runs_in, runs_on
 from clusterbook_excel.cells.sheet import Selection, Workbook
 from clusterbook_excel.jobs.outcome import Addition, NewSheet, Outcome
 from clusterbook_excel.jobs.placing import fills_gap, place
-from clusterbook_excel.render.sheet import Record, render_card
+from clusterbook_excel.render.sheet import render_card
 
 _LONGEST_SHEET_NAME = 31
+_LONGEST_WARNINGS = 4000  # The whole record must fit in one cell.
 
 
 def run_job(workbook: Workbook, selection: Selection, analysis: Analysis, options: Mapping[str, object]) -> Outcome:
@@ -44,8 +46,15 @@ def outcome_of(
         card = _with_notes(card, notes)
         in_use = [sheet.name for sheet in workbook.sheets()]
         name = free_name(card.sheet_name, in_use + [sheet.name for outcome in earlier for sheet in outcome.sheets])
-        record = replace(_record(found, addition), fingerprint=fingerprint)
-        sheet = NewSheet(name, render_card(card, name, Record(0, 0, [[record.as_text()]])))
+        warnings = shorten(" ".join(note.text for note in card.warnings), _LONGEST_WARNINGS, placeholder=" …")
+        record = replace(
+            _record(found, addition),
+            fingerprint=fingerprint,
+            k=card.k,
+            verdict=card.verdict.headline,
+            warnings=warnings,
+        )
+        sheet = NewSheet(name, render_card(card, name, record.as_text()))
     return Outcome(result, card, found.sheet, addition, [sheet], found, notes)
 
 

@@ -1,0 +1,98 @@
+"""Where each input's result goes. No two inputs share an output, and no output is an input unless that was asked."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from itertools import count
+from pathlib import Path
+
+from clusterbook.language import _
+from clusterbook.refusals import Refusal
+from clusterbook_excel.batch.inputs import RESULT_MARK, Input, Inputs
+from clusterbook_excel.batch.orders import Order, Output, Report, Task, refused
+from clusterbook_excel.files.formats import EDITED_SUFFIXES, SUFFIXES, result_suffix
+
+
+def plan(inputs: Inputs, order: Order, output: Output) -> list[Task | Report]:
+    """A task for each input, or the reason why there can be none."""
+    sources = [file.path for file in inputs.files]
+    if not output.workbooks:
+        return [Task(source, None, order, output) for source in sources]
+    if output.in_place:
+        return [_in_place(source, order, output) for source in sources]
+    if output.path and names_a_file(output.path):
+        if len(sources) > 1:
+            raise Refusal(_("--out names one file, but there are several inputs: give it a folder."))
+        return [_to_named_file(source, output.path, order, output) for source in sources]
+    if output.path and output.path.is_file():
+        raise Refusal(_('"{path}" is a file: give --out a folder, or a name ending in .xlsx.').format(path=output.path))
+    resolved = {source.resolve() for source in sources}
+    return [
+        refused(source, _("Its result would replace another input: run it alone, or choose a folder with --out."))
+        if destination.resolve() in resolved
+        else Task(source, destination, order, output, output.overwrite)
+        for source, destination in zip(sources, _copies(inputs.files, output.path), strict=True)
+    ]
+
+
+def names_a_file(path: Path) -> bool:
+    return path.suffix.lower() in SUFFIXES and not path.is_dir()
+
+
+def common_folder(folders: Sequence[Path]) -> Path:
+    try:
+        return Path(os.path.commonpath([folder.absolute() for folder in folders]))
+    except ValueError:  # They are on different drives.
+        return folders[0].absolute()
+
+
+def _in_place(source: Path, order: Order, output: Output) -> Task | Report:
+    if source.suffix.lower() not in EDITED_SUFFIXES:
+        return refused(source, _("Only .xlsx and .xlsm files can be changed in place: leave out --in-place."))
+    return Task(source, source, order, output, may_replace=True)
+
+
+def _to_named_file(source: Path, destination: Path, order: Order, output: Output) -> Task | Report:
+    if destination.exists() and destination.samefile(source):
+        return refused(source, _("--out names the input itself: choose another name, or use --in-place."))
+    if destination.suffix.lower() != result_suffix(source):
+        text = _("The result of this file is a {suffix} workbook: give --out a name that ends that way.")
+        return refused(source, text.format(suffix=result_suffix(source)))
+    return Task(source, destination, order, output, may_replace=True)
+
+
+def _copies(files: Sequence[Input], out: Path | None) -> list[Path]:
+    folders = _mirrored(files, out) if out else [file.path.parent for file in files]
+    plain = [_copy_name(folder, file.path.stem, file.path) for folder, file in zip(folders, files, strict=True)]
+    uses, taken, copies = Counter(map(_key, plain)), set[str](), []
+    for file, copy in zip(files, plain, strict=True):
+        # sales.xlsx keeps the plain name; sales.csv beside it gets sales.csv.clusters.xlsx.
+        shared = uses[_key(copy)] > 1 and file.path.suffix.lower() not in EDITED_SUFFIXES
+        stem = file.path.name if shared else file.path.stem
+        names = (_copy_name(copy.parent, f"{stem} ({n})" if n > 1 else stem, file.path) for n in count(1))
+        copies.append(next(name for name in names if _key(name) not in taken))
+        taken.add(_key(copies[-1]))
+    return copies
+
+
+def _mirrored(files: Sequence[Input], out: Path) -> list[Path]:
+    """Subfolders are kept; files of one name from different arguments also keep the folders that tell them apart."""
+    relative = [file.path.relative_to(file.root) for file in files]
+    roots: dict[str, set[Path]] = {}
+    for file, path in zip(files, relative, strict=True):
+        roots.setdefault(str(path.with_suffix("")).casefold(), set()).add(file.root.resolve())
+    folders = []
+    for file, path in zip(files, relative, strict=True):
+        shared = common_folder(sorted(roots[str(path.with_suffix("")).casefold()]))
+        own = file.root.resolve()
+        folders.append(out / own.relative_to(shared if own.is_relative_to(shared) else own.anchor) / path.parent)
+    return folders
+
+
+def _copy_name(folder: Path, stem: str, source: Path) -> Path:
+    return folder / f"{stem}{RESULT_MARK}{result_suffix(source)}"
+
+
+def _key(path: Path) -> str:
+    """Windows and Mac do not tell names apart by their letter case."""
+    return str(path.resolve()).casefold()

@@ -1,0 +1,72 @@
+"""The list of commands."""
+
+from collections.abc import Sequence
+from functools import partial
+from importlib.metadata import version
+from itertools import pairwise
+from pathlib import Path
+
+from cyclopts import App, CycloptsError, Group
+
+from clusterbook.catalogue import ANALYSES
+from clusterbook.language import LANGUAGES, _, speaking
+from clusterbook.refusals import folded
+from clusterbook.settings.data import DataSettings
+from clusterbook_excel.cli import DONE, WRONG_USAGE, commands
+from clusterbook_excel.cli.flags import (
+    batch_flags,
+    flag,
+    input_flags,
+    output_flags,
+    setting_flags,
+    with_flags,
+    with_switches_spelled_out,
+)
+
+
+def dispatch(tokens: Sequence[str]) -> int:
+    settings = [setting for analysis in ANALYSES.values() for setting in analysis.settings.declared().values()]
+    with speaking(_language_in(tokens)):
+        try:
+            code = _app()(with_switches_spelled_out(tokens, settings), exit_on_error=False)
+        except CycloptsError:
+            return WRONG_USAGE
+    return code if isinstance(code, int) else DONE
+
+
+def _language_in(tokens: Sequence[str]) -> str | None:
+    """Needed before parsing, for the help and for errors."""
+    words = [word for token in tokens for word in token.split("=", 1)]
+    return next(
+        (folded(value) for name, value in pairwise(words) if name == "--lang" and folded(value) in LANGUAGES), None
+    )
+
+
+def _app() -> App:
+    app = App(
+        "clusterbook",
+        _("Cluster analysis and biclustering for workbooks and CSV files. Try: clusterbook demo"),
+        version=lambda: version("clusterbook"),
+        help_format="plaintext",
+        result_action="return_value",
+        suppress_keyboard_interrupt=False,
+    )
+    for_files = [*input_flags(), *output_flags(), *batch_flags()]
+    language = setting_flags([DataSettings.named("lang")])
+    listed = [
+        (
+            "demo",
+            _("Cluster the Palmer penguins into a workbook, and show the verdict."),
+            with_flags(commands.demo, [*(each for each in for_files if each.name in commands.DEMO_FLAGS), *language]),
+        )
+    ]
+    for analysis in ANALYSES.values():
+        flags = [*for_files, *setting_flags(analysis.settings.declared().values())]
+        command = with_flags(partial(commands.analyse, analysis.name), flags)
+        listed.append((analysis.name.replace("_", "-"), _(analysis.help), command))
+    book = flag("settings", Path | None, _("A workbook whose settings sheet serves for all."), Group(_("Input")))
+    run = with_flags(commands.run, [*for_files, book, *language])
+    listed.append(("run", _("Do what each workbook's settings sheet says."), run))
+    for place, (name, help_text, command) in enumerate(listed):
+        app.command(command, name=name, help=help_text, sort_key=place)
+    return app

@@ -1,0 +1,103 @@
+"""What the terminal shows. Results go to standard output; progress and refusals go to standard error."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, SpinnerColumn, TaskProgressColumn, TextColumn, TimeElapsedColumn
+
+from clusterbook.language import _
+from clusterbook.progress import reporting_to
+from clusterbook_excel.batch.orders import Report
+
+if TYPE_CHECKING:
+    from clusterbook_excel.batch.runs import Batch
+
+
+class Terminal:
+    def __init__(self) -> None:
+        # File and column names are the user's text, never markup.
+        self._out = Console(markup=False, highlight=False, emoji=False)
+        self._errors = Console(markup=False, highlight=False, emoji=False, stderr=True, soft_wrap=True)
+        self._bar = Progress(
+            SpinnerColumn("line"),
+            TextColumn("{task.description}", markup=False),
+            BarColumn(),
+            TaskProgressColumn(),
+            TimeElapsedColumn(),
+            console=self._errors,
+            transient=True,
+            redirect_stdout=False,
+            disable=not self._errors.is_interactive,
+        )
+        self._task = self._bar.add_task(_("Starting"), total=None)
+        self._announced: set[str] = set()
+        self._several = False
+
+    @contextmanager
+    def listening(self, several: bool) -> Iterator[None]:
+        self._several = several
+        self._start_bar()
+        try:
+            with reporting_to(self):
+                yield
+        except KeyboardInterrupt:
+            self.complain(_("Stopped. Finished results are kept, and the same command will skip them."))
+            raise
+        finally:
+            self._stop_bar()
+
+    def update(self, task: str, share: float) -> None:
+        self._bar.update(self._task, description=task, completed=min(share, 0.999), total=1)
+
+    def announce(self, text: str) -> None:
+        if text not in self._announced:
+            self._announced.add(text)
+            self._errors.print(text)
+
+    def complain(self, text: str) -> None:
+        self._errors.print(text, style="red")
+
+    def show(self, report: Report) -> None:
+        self._stop_bar()
+        name = f"{report.source} [{report.sheet}]" if report.sheet and self._several else str(report.source)
+        if report.status == "refused":
+            self.complain(f"{name}: {report.reason}")
+        elif report.figures is not None:
+            origin = {"file": str(report.source), "sheet": report.sheet} if self._several else {}
+            print(json.dumps({**origin, **report.figures}, allow_nan=False), flush=True)
+        elif report.card:
+            self._show_card(report, name)
+        else:
+            line = _("{name}: done before. {verdict}") if report.status == "skipped" else "{name}: {verdict}"
+            self._out.print(line.format(name=name, verdict=report.verdict), soft_wrap=True)
+            if report.warnings:
+                self._out.print(f"  {report.warnings}", style="yellow", soft_wrap=True)
+        self._start_bar()
+
+    def conclude(self, batch: "Batch") -> None:
+        from clusterbook_excel.batch.summary import tally
+
+        self._out.print(tally(batch.reports), style="bold", soft_wrap=True)
+        if batch.summary:
+            self._out.print(_("Summary: {path}").format(path=batch.summary), soft_wrap=True)
+
+    def _show_card(self, report: Report, name: str) -> None:
+        from clusterbook.cards.text import print_summary
+
+        assert report.card
+        if self._several:
+            self._out.print(name, style="bold", soft_wrap=True)
+        print_summary(report.card, self._out)
+        line = _("{path} already holds this result.") if report.status == "skipped" else _("Saved as {path}")
+        self._out.print(line.format(path=report.destination), soft_wrap=True)
+
+    def _start_bar(self) -> None:
+        if not self._bar.disable:
+            self._bar.start()
+
+    def _stop_bar(self) -> None:
+        if not self._bar.disable:
+            self._bar.stop()

@@ -1,0 +1,100 @@
+"""Whole jobs from a cold process, beside the script that an analyst would write. Prints Markdown tables.
+
+    python benchmarks/whole_jobs.py [script] [cores] [growth]
+
+The data are synthetic: an overlapping mixture of five Gaussians. Needs Linux, for core pinning and peak memory.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import xlsxwriter
+
+ANALYST = """
+import sys, openpyxl, pandas as pd
+from sklearn.cluster import KMeans
+from sklearn.metrics import silhouette_score
+table = pd.read_excel(sys.argv[1])
+z = ((table - table.mean()) / table.std()).to_numpy()
+labels = KMeans(5, n_init=25, random_state=42).fit_predict(z)
+print(silhouette_score(z, labels, sample_size=min(len(z), 20_000), random_state=42))
+book = openpyxl.load_workbook(sys.argv[1])
+for row, value in enumerate(["Cluster", *(labels + 1).tolist()], 1):
+    book.active.cell(row, table.shape[1] + 1, value)
+book.save(sys.argv[2])
+"""
+OURS = [sys.executable, "-m", "clusterbook_excel.cli", "cluster", "--k", "5", "--overwrite"]
+
+
+def workbook(path: Path, rows: int, columns: int, seed: int = 0) -> Path:
+    if not path.exists():
+        random = np.random.default_rng(seed)
+        centres = random.normal(scale=1.5, size=(5, columns))
+        values = (centres[random.integers(5, size=rows)] + random.normal(size=(rows, columns))).round(4)
+        with xlsxwriter.Workbook(path, {"constant_memory": True, "use_zip64": True}) as book:
+            sheet = book.add_worksheet()
+            sheet.write_row(0, 0, [f"x{column + 1}" for column in range(columns)])
+            for number, row in enumerate(values, 1):
+                sheet.write_row(number, 0, row.tolist())
+    return path
+
+
+def measure(command: list[object], repeats: int = 1, cores: int | None = None) -> tuple[float, float]:
+    """The best of the runs' seconds, and the peak memory in MB of their largest process."""
+    pinned = ["taskset", "-c", ",".join(map(str, sorted(os.sched_getaffinity(0))[:cores]))] if cores else []
+    runs = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        process = subprocess.Popen([*pinned, *map(str, command)], stdout=subprocess.DEVNULL)
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode:
+            raise SystemExit(f"Failed: {command}")
+        runs.append((time.perf_counter() - start, usage.ru_maxrss / 1024))
+    return min(seconds for seconds, _ in runs), max(memory for _, memory in runs)
+
+
+def against_the_script(folder: Path) -> None:
+    print("\n| Rows × columns | Clusterbook, s | Script, s | Ratio | Target | Clusterbook, MB | Script, MB |")
+    print("| --- " * 7 + "|")
+    for rows, columns, repeats, target in ((1000, 10, 5, "1x"), (100_000, 20, 1, "5x, under 1 GB")):
+        source = workbook(folder / f"{rows}x{columns}.xlsx", rows, columns)
+        ours = measure([*OURS, source], repeats)
+        theirs = measure([sys.executable, "-c", ANALYST, source, folder / "script.xlsx"], repeats)
+        figures = f"{ours[0]:.2f} | {theirs[0]:.2f} | {theirs[0] / ours[0]:.1f}x | {target}"
+        print(f"| {rows:,} × {columns} | {figures} | {ours[1]:.0f} | {theirs[1]:.0f} |", flush=True)
+
+
+def on_two_cores(folder: Path) -> None:
+    (folder / "many").mkdir(exist_ok=True)
+    for number in range(200):
+        workbook(folder / "many" / f"{number}.xlsx", 300, 10, number)
+    one, two = (measure([*OURS, folder / "many", "--out", folder / "out"], cores=cores)[0] for cores in (1, 2))
+    print("\n| Job | One core, s | Two cores, s | Ratio | Target |\n" + "| --- " * 5 + "|")
+    print(f"| 200 workbooks of 300 × 10 | {one:.1f} | {two:.1f} | {one / two:.2f}x | 1.7x |", flush=True)
+
+
+def growth(folder: Path) -> None:
+    print("\n| Rows × 20 columns | Seconds | Peak memory, MB |\n" + "| --- " * 3 + "|")
+    for rows in (10_000, 100_000, 1_000_000):
+        seconds, memory = measure([*OURS, workbook(folder / f"{rows}x20.xlsx", rows, 20)])
+        print(f"| {rows:,} | {seconds:.1f} | {memory:.0f} |", flush=True)
+
+
+def main() -> None:
+    parts = {"script": against_the_script, "cores": on_two_cores, "growth": growth}
+    # The workbooks are kept between runs: the largest takes minutes to write.
+    folder = Path(tempfile.gettempdir(), "clusterbook-whole-jobs")
+    folder.mkdir(exist_ok=True)
+    measure([*OURS, workbook(folder / "1000x10.xlsx", 1000, 10)])  # Compiles the kernels, if that is still to do.
+    for name in sys.argv[1:] or parts:
+        parts[name](folder)
+
+
+if __name__ == "__main__":
+    main()

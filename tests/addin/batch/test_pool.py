@@ -1,0 +1,35 @@
+import multiprocessing
+
+import pytest
+
+from batch_work import as_named
+from clusterbook.progress import Cancelled, reporting_to
+from clusterbook_excel.batch.orders import Order, Output, Task
+from clusterbook_excel.batch.pool import in_processes
+
+
+def run(folder, names, **output):
+    tasks = [Task(folder / name, None, Order("cluster"), Output(**output)) for name in names]
+    finished = dict(filter(None, in_processes(tasks, 2, 1, as_named)))
+    return [finished[position][0] for position in range(len(names))]
+
+
+def test_a_worker_that_dies_costs_at_most_its_own_file(tmp_path):
+    reports = run(tmp_path, ["a", "always", "once", "b"])
+    assert [report.status for report in reports] == ["done", "refused", "done", "done"]
+    assert "died" in reports[1].reason and reports[0].verdict == "1"
+
+
+def test_a_change_in_place_is_never_tried_twice(tmp_path):
+    assert run(tmp_path, ["once"], in_place=True)[0].status == "refused"
+
+
+def test_cancelling_leaves_no_worker_behind(tmp_path):
+    class Impatient:
+        def announce(self, text):
+            raise Cancelled
+
+    before = set(multiprocessing.active_children())
+    with reporting_to(Impatient()), pytest.raises(Cancelled):
+        run(tmp_path, ["endless", "endless"])
+    assert set(multiprocessing.active_children()) <= before

@@ -1,0 +1,194 @@
+import errno
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import openpyxl
+import pandas as pd
+import pytest
+
+import clusterbook as cb
+from clusterbook.catalogue import ANALYSES
+from clusterbook_excel.batch import work
+from clusterbook_excel.cli import main
+from grids import HEADER, ROWS, TRUTH, write_csv
+
+SETTINGS = [["sheet.format", 1], ["run.analysis", "cluster"], ["clustering.k", 2], ["clustering.method", "pam"]]
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("LC_ALL", "C")
+
+    def run(line, code=0):
+        returned, printed = main(line.split()), capsys.readouterr()
+        assert returned == code, printed.err
+        return printed.err if code else printed.out
+
+    return run
+
+
+def write_book(name, **sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for title, rows in (sheets or {"Data": [HEADER, *ROWS]}).items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    book.save(name)
+    return Path(name)
+
+
+def column(name, letter, sheet=0):
+    return [cell.value for cell in openpyxl.load_workbook(name).worksheets[sheet][letter]]
+
+
+def everything():
+    return {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()}
+
+
+def test_help_and_version_load_nothing_numeric():
+    lines = [["--version"], ["--help"], *([name.replace("_", "-"), "--help"] for name in ANALYSES)]
+    script = f"import sys; from clusterbook_excel.cli import main; assert not any(map(main, {lines}))"
+    script += "; assert not {'numpy', 'pandas', 'numba', 'xlwings'} & set(sys.modules)"
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, encoding="utf-8")
+    assert done.returncode == 0 and "--k-max" in done.stdout and "--row-release" in done.stdout, done.stderr
+
+
+def test_the_demo_can_be_run_twice(command):
+    for _run in range(2):
+        printed = command("demo")
+        assert all(size in printed for size in ("132", "123", "87"))
+    assert list(everything()) == [Path("penguins.clusters.xlsx")]
+    assert column("penguins.clusters.xlsx", "I").count(None) == 2
+
+
+def test_json_is_what_python_gives_and_writes_nothing(command):
+    write_csv(Path("in.csv"))
+    line = "cluster in.csv --json --k 3 --stability off --no-standardize --columns spend --columns Age,Visits"
+    options = {"stability": False, "standardize": False, "columns": "spend,Age,Visits", "missing_codes": "-9,-8"}
+    expected = cb.cluster(pd.DataFrame(ROWS, columns=HEADER), k=3, **options).to_dict()
+    assert json.loads(command(f"{line} --missing-codes -9,-8")) == expected and len(everything()) == 1
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["cluster", "clutser in.csv", "cluster in.csv --kk 3", "cluster in.csv --out o --in-place", "run x --jobs 0"],
+)
+def test_wrong_usage(command, line):
+    assert command(line, code=2)
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("gone.csv", "no such file"),
+        ("empty.xlsx", "No table"),
+        ("text.xlsx", "text.xlsx"),
+        ("in.xlsx --columns Spent,Age", '"Spend"'),
+        ("in.xlsx --sheet Date", '"Data"'),
+        ("in.xlsx --range A1:C3 --k 3", "4"),
+        ("in.xlsx --linkage wards", "ward"),
+        ("in.xlsx --out in.xlsx", "--in-place"),
+        ("in.xlsx --out text.xlsx/deeper/out.xlsx", "out.xlsx"),
+    ],
+)
+def test_bad_input_gets_one_line_and_changes_nothing(command, line, cause):
+    write_book("in.xlsx")
+    write_book("empty.xlsx", Data=[])
+    Path("text.xlsx").write_text("a letter")
+    before = everything()
+    message = command(f"cluster {line}", code=1)
+    assert cause in message and message.count("\n") == 1 and everything() == before
+
+
+def test_a_batch_goes_on_past_a_bad_file_and_resumes(command):
+    for name in ("in/a.csv", "in/b.csv", "in/deep/a.csv"):
+        write_csv(Path(name))
+    write_csv(Path("in/few.csv"), [HEADER, *ROWS[:2]])
+    line = "cluster in --recursive --out out --jobs 2 --k 3"
+    assert "few.csv" in command(line, code=1)
+    assert column("out/a.clusters.xlsx", "D") == column("out/deep/a.clusters.xlsx", "D") == ["Cluster", *TRUTH]
+    before = everything()
+    write_csv(Path("in/b.csv"), [HEADER, *ROWS[1:]])
+    write_csv(Path("in/few.csv"))
+    assert "b.clusters.xlsx" in command(line, code=1)
+    assert all(path.read_bytes() == content for path, content in before.items() if path.parts[0] == "out")
+    summary = openpyxl.load_workbook("out/clusterbook-summary (2).xlsx").active
+    lines = [[value for value in row if value is not None] for row in summary.iter_rows(values_only=True)]
+    lines = [[value for value in row if value in ("done", "done before", "refused", 3)] for row in lines]
+    assert list(filter(None, lines)) == [["done before", 3], ["refused"], ["done before", 3], ["done", 3]]
+
+
+def test_other_settings_do_not_pass_for_finished_work(command):
+    write_book("in.xlsx")
+    command("cluster in.xlsx --k 3")
+    assert "--overwrite" in command("cluster in.xlsx --k 2", code=1)
+    command("cluster in.xlsx --k 2 --overwrite")
+    assert max(column("in.clusters.xlsx", "D")[1:]) == 2
+
+
+def test_all_sheets(command):
+    write_book("in.xlsx", One=[HEADER, *ROWS], Notes=[["a remark"]], Few=[HEADER, ROWS[0]], Two=[HEADER, *ROWS[::-1]])
+    assert "[Few]" in command("cluster in.xlsx --k 3 --all-sheets", code=1)
+    assert openpyxl.load_workbook("in.clusters.xlsx").sheetnames[4:] == ["Clusters 1", "Clusters 2"]
+    assert column("in.clusters.xlsx", "D", 0)[1:] == column("in.clusters.xlsx", "D", 3)[:0:-1] == TRUTH
+
+
+def test_runs_in_place_add_up_also_without_a_header(command):
+    write_book("in.xlsx", Data=ROWS)
+    for _run in range(2):
+        assert json.loads(command("cluster in.xlsx --k 3 --in-place --json"))["columns"]["used"] == ["A", "B", "C"]
+    assert column("in.xlsx", "D") == column("in.xlsx", "E") == TRUTH
+
+
+def test_run_follows_a_settings_sheet(command):
+    write_book("own.xlsx", Clusterbook=SETTINGS, Data=[HEADER, *ROWS])
+    write_csv(Path("plain.csv"))
+    for line in ("run own.xlsx", "run plain.csv --settings own.xlsx"):
+        settings = json.loads(command(f"{line} --json"))["settings"]
+        assert (settings["k"], settings["method"]) == (2, "pam")
+    assert "no settings sheet" in command("run plain.csv", code=1)
+
+
+def test_a_full_disk_leaves_everything_as_it_was(command, monkeypatch):
+    def full(descriptor):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    write_book("in.xlsx")
+    before = everything()
+    monkeypatch.setattr(os, "fsync", full)
+    assert "disk is full" in command("cluster in.xlsx --k 3 --in-place", code=1) and everything() == before
+
+
+def test_a_workbook_that_is_open_in_excel_is_not_replaced(command):
+    write_book("in.xlsx")
+    Path("~$in.xlsx").touch()
+    assert "open in Excel" in command("cluster in.xlsx --k 3 --in-place", code=1)
+
+
+@pytest.mark.parametrize(("flags", "saved"), [("--in-place", "in.xlsx"), ("", "in.clusters.xlsx")])
+def test_what_is_saved_during_a_run_is_not_overwritten(command, monkeypatch, flags, saved):
+    def saves_meanwhile(*arguments):
+        outcome = outcome_of(*arguments)
+        with Path(saved).open("ab") as file:
+            file.write(b"edited")
+        return outcome
+
+    write_book("in.xlsx")
+    outcome_of = work.outcome_of
+    monkeypatch.setattr(work, "outcome_of", saves_meanwhile)
+    command(f"cluster in.xlsx --k 3 {flags}", code=1)
+    assert Path(saved).read_bytes().endswith(b"edited")
+
+
+def test_ctrl_c_says_so_and_writes_nothing(command, monkeypatch):
+    def interrupted(*arguments):
+        raise KeyboardInterrupt
+
+    write_book("in.xlsx")
+    monkeypatch.setattr(work, "outcome_of", interrupted)
+    assert "Stopped" in command("cluster in.xlsx --k 3", code=130) and len(everything()) == 1
