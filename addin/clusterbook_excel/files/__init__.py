@@ -1,0 +1,1 @@
+"""Closed workbooks: read them, and graft results in."""

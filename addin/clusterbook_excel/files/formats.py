@@ -1,0 +1,21 @@
+"""The kinds of file that are read, by the ends of their names."""
+
+from pathlib import Path
+
+FORMATS = {
+    ".xlsx": "xlsx",
+    ".xlsm": "xlsx",
+    ".xls": "xls",
+    ".xlsb": "xlsb",
+    ".ods": "ods",
+    ".csv": "csv",
+    ".tsv": "csv",
+    ".txt": "csv",
+}
+SUFFIXES = tuple(suffix for suffix in FORMATS if suffix != ".txt")
+"""What to look for in a folder. A .txt file is read only when it is named, since few of them are tables."""
+EDITED_SUFFIXES = (".xlsx", ".xlsm")
+
+
+def result_suffix(source: Path) -> str:
+    return ".xlsm" if source.suffix.lower() == ".xlsm" else ".xlsx"

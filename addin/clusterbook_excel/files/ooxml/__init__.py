@@ -1,0 +1,1 @@
+"""The Office Open XML container: parts, relationships and streamed sheets."""

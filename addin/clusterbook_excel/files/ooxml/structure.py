@@ -1,0 +1,106 @@
+"""The workbook part: which sheets there are, where they are kept, and the defined names."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from itertools import count
+
+from clusterbook_excel.files.ooxml.markup import (
+    RELATIONSHIPS,
+    Damaged,
+    Element,
+    add,
+    children,
+    decoded,
+    encoded,
+    ensured,
+    strict_form,
+)
+from clusterbook_excel.files.ooxml.package import Package
+
+SPREADSHEET_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.{}+xml"
+_LONGEST_SHEET_NAME = 31
+
+
+@dataclass(frozen=True)
+class SheetPart:
+    name: str
+    position: int
+    part: str | None
+    """None unless it is a worksheet."""
+    visible: bool
+
+
+class Structure:
+    def __init__(self, package: Package) -> None:
+        self.package = package
+        self.part = main_part(package)
+        self.root = package.xml(self.part)
+        self.is_strict = self.root.tag.startswith("{http://purl.oclc.org/")
+        if self.root.find("{*}sheets") is None:
+            raise Damaged(self.part)
+
+    def sheets(self) -> list[SheetPart]:
+        targets = {link.id: link.target for link in self.package.links(self.part, "worksheet")}
+        return [
+            SheetPart(
+                decoded(sheet.get("name", "")),
+                position,
+                targets.get(next((str(value) for key, value in sheet.items() if str(key).endswith("}id")), "")),
+                sheet.get("state", "visible") == "visible",
+            )
+            for position, sheet in enumerate(self.root.iterfind("{*}sheets/{*}sheet"))
+        ]
+
+    def worksheet(self, name: str) -> tuple[int, str]:
+        """Its position among the sheets, and its part."""
+        return next((sheet.position, sheet.part) for sheet in self.sheets() if sheet.name == name and sheet.part)
+
+    def companion(self, kind: str) -> str | None:
+        """The part with the styles or the shared strings, which a workbook may lack."""
+        return next((link.target for link in self.package.links(self.part, kind) if link.target in self.package), None)
+
+    def names(self) -> list[Element]:
+        return self.root.findall("{*}definedNames/{*}definedName")
+
+    def in_own_form(self, content: bytes) -> bytes:
+        return strict_form(content) if self.is_strict else content
+
+    def attach(self, part: str, kind: str) -> str:
+        """Make a part one of the workbook's, and return the id of the link."""
+        self.package.declare(part, SPREADSHEET_TYPE.format(kind))
+        known = [link.id for link in self.package.links(self.part, kind) if link.target == part]
+        return known[0] if known else self.package.link(self.part, f"{self._link_namespace()}/{kind}", part)
+
+    def add_sheet(self, name: str, part: str) -> int:
+        """After the others, so that no position changes. Returns its position."""
+        sheets = ensured(self.root, "sheets", after=())
+        sheet_id = max((int(sheet.get("sheetId", "0")) for sheet in children(sheets)), default=0) + 1
+        sheet = add(sheets, "sheet", name=encoded(name), sheetId=sheet_id)
+        sheet.set(f"{{{self._link_namespace()}}}id", self.attach(part, "worksheet"))
+        return len(children(sheets)) - 1
+
+    def define(self, name: str, formula: str, **attributes: object) -> None:
+        names = ensured(self.root, "definedNames", after=("sheets", "functionGroups", "externalReferences"))
+        add(names, "definedName", name=name, **attributes).text = formula
+
+    def save(self) -> None:
+        self.package.put_xml(self.part, self.root)
+
+    def _link_namespace(self) -> str:
+        return "http://purl.oclc.org/ooxml/officeDocument/relationships" if self.is_strict else RELATIONSHIPS
+
+
+def main_part(package: Package) -> str:
+    for link in package.links("", "officeDocument"):
+        return link.target
+    raise Damaged
+
+
+def valid_sheet_name(wanted: str, taken: Collection[str] = ()) -> str:
+    """The nearest name that Excel allows, for a sheet that comes from a file's name or from another program."""
+    stem = re.sub(r"[\x00-\x1f\[\]:*?/\\]|[^\x00-\ud7ff\ue000-\ufffd]", "_", wanted)
+    unavailable = {"", "history", *(name.casefold() for name in taken)}
+    endings = ("" if number == 1 else f" ({number})" for number in count(1))
+    names = ((stem[: _LONGEST_SHEET_NAME - len(ending)] + ending).strip("' ") for ending in endings)
+    return next(name for name in names if name.casefold() not in unavailable)

@@ -1,0 +1,1 @@
+"""Reads closed files of each format as workbooks of cells."""

@@ -1,0 +1,38 @@
+"""What a sheet has besides its values, which calamine does not tell."""
+
+from dataclasses import dataclass, field
+
+from clusterbook_excel.cells.areas import Area
+from clusterbook_excel.cells.sheet import ExcelTable
+
+_ALWAYS_AFFORDABLE = 5_000_000
+_EMPTY_PER_FILLED = 20
+
+
+@dataclass
+class Layout:
+    """Filled in as a sheet is scanned."""
+
+    hidden_rows: set[int] = field(default_factory=set)
+    hidden_columns: set[int] = field(default_factory=set)
+    merges: list[Area] = field(default_factory=list)
+    tables: list[ExcelTable] = field(default_factory=list)
+    auto_filter: Area | None = None
+    taken: list[Area] = field(default_factory=list)
+    uncalculated: list[tuple[int, int]] = field(default_factory=list)
+    """Row and column of each formula that has no saved value."""
+    extent: Area | None = None
+    cell_count: int = 0
+
+    def include(self, area: Area, cell_count: int) -> None:
+        self.extent = area.joined(self.extent or area)
+        self.cell_count += cell_count
+
+    @property
+    def is_sparse(self) -> bool:
+        return self.extent is not None and not affordable(self.extent, self.cell_count)
+
+
+def affordable(area: Area, cell_count: int) -> bool:
+    """Cells are read into one full rectangle, so a single far-away cell could ask for gigabytes."""
+    return area.size <= _ALWAYS_AFFORDABLE + _EMPTY_PER_FILLED * cell_count

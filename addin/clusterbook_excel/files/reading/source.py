@@ -1,0 +1,130 @@
+"""An input file: what it really is, whether it is safe to unpack, and a sentence for each way it can fail."""
+
+import os
+import struct
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from zipfile import BadZipFile, ZipFile
+
+import olefile
+from lxml import etree
+from python_calamine import CalamineError, PasswordError
+
+from clusterbook.language import _
+from clusterbook.refusals import Refusal
+from clusterbook_excel.files.formats import FORMATS
+from clusterbook_excel.files.ooxml.markup import Damaged, DeclaresEntities
+from clusterbook_excel.files.ooxml.package import Package
+from clusterbook_excel.files.ooxml.structure import main_part
+
+MOST_UNPACKED_BYTES = 4 * 1024**3
+_DAMAGE = (Damaged, BadZipFile, zlib.error, EOFError, etree.XMLSyntaxError, CalamineError, struct.error, ValueError)
+_MARKUP = (b"<!doctype html", b"<html", b"<?xml", b"<table")
+
+
+class Source:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        with self.reading():
+            self.file = path.open("rb")
+        self._stamp = _stamp(os.fstat(self.file.fileno()))
+
+    def format(self) -> str:
+        """One of the values of `FORMATS`, once the content has been found to match the name."""
+        claimed, name = FORMATS.get(self.path.suffix.lower()), self.path.name
+        if claimed is None:
+            message = _('"{name}" is not a workbook: give an .xlsx, .xlsm, .xls, .xlsb, .ods or .csv file.')
+            raise Refusal(message.format(name=name))
+        with self.reading():
+            actual = self._content_format()
+        if actual == claimed:
+            return claimed
+        if actual == "csv":
+            message = _('"{name}" is not a workbook, despite its name: if it holds text, rename it to end in .csv.')
+        elif actual is None:
+            message = _('"{name}" is not what its name says: open it in Excel and save it as .xlsx.')
+        else:
+            message = _('"{name}" is really an .{format} file: rename it to end in .{format}.')
+        raise Refusal(message.format(name=name, format=actual))
+
+    def archive(self) -> ZipFile:
+        archive = ZipFile(self.file)
+        if sum(entry.file_size for entry in archive.infolist()) > MOST_UNPACKED_BYTES:
+            message = _('"{name}" unpacks to more than 4 GB: save the table alone in a new workbook, or as CSV.')
+            raise Refusal(message.format(name=self.path.name))
+        if any(entry.flag_bits & 1 for entry in archive.infolist()):
+            raise PasswordError
+        return archive
+
+    def check_unchanged(self) -> None:
+        """Results are placed by row number, so they fit only the file that was read."""
+        with self.reading():
+            if _stamp(self.path.stat()) != self._stamp:
+                message = _('"{name}" was changed during the run, so nothing was written: run it again.')
+                raise Refusal(message.format(name=self.path.name))
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        try:
+            with self.trusting_content():
+                yield
+        except FileNotFoundError:
+            raise Refusal(_('There is no file "{name}".').format(name=self.path)) from None
+        except OSError as error:
+            if error.errno is None:  # olefile's way of saying so.
+                raise self._damaged() from error
+            message = _('"{name}" could not be read: {reason}.')
+            raise Refusal(message.format(name=self.path.name, reason=error.strerror)) from error
+
+    @contextmanager
+    def trusting_content(self) -> Iterator[None]:
+        """Turn what the parsers raise into a refusal."""
+        try:
+            yield
+        except Refusal:
+            raise
+        except PasswordError:
+            message = _('"{name}" is encrypted: open it in Excel and save a copy without the password.')
+            raise Refusal(message.format(name=self.path.name)) from None
+        except DeclaresEntities:
+            message = _('"{name}" declares XML entities, which no spreadsheet program writes, so it was not read.')
+            raise Refusal(message.format(name=self.path.name)) from None
+        except BaseException as error:
+            # A panic in calamine's Rust is no Exception, and its class cannot be imported.
+            if isinstance(error, (*_DAMAGE, NotImplementedError)) or type(error).__name__ == "PanicException":
+                raise self._damaged() from error
+            raise
+
+    def _damaged(self) -> Refusal:
+        message = _('"{name}" is cut off or damaged: copy it again, or open it in Excel and save it anew.')
+        return Refusal(message.format(name=self.path.name))
+
+    def _content_format(self) -> str | None:
+        self.file.seek(0)
+        start = self.file.read(512)
+        if not start:
+            raise Refusal(_('"{name}" is empty.').format(name=self.path.name))
+        if start.startswith(olefile.MAGIC):
+            container = olefile.OleFileIO(self.file)
+            if container.exists("EncryptedPackage"):
+                raise PasswordError
+            return "xls" if container.exists("Workbook") or container.exists("Book") else None
+        if start.startswith(b"PK\x03\x04"):
+            return _packaged_format(Package.of(self.archive()))
+        is_markup = start.removeprefix(b"\xef\xbb\xbf").lstrip().lower().startswith(_MARKUP)
+        return None if is_markup or start.startswith((b"%PDF", b"\x89PNG", b"\x1f\x8b")) else "csv"
+
+
+def _packaged_format(package: Package) -> str | None:
+    if "mimetype" in package:
+        return "ods" if b"spreadsheet" in package["mimetype"].read() else None
+    if not package.links("", "officeDocument"):
+        return None
+    part = main_part(package)
+    return "xlsb" if part.endswith(".bin") else "xlsx" if package.xml(part).tag.endswith("}workbook") else None
+
+
+def _stamp(status: os.stat_result) -> tuple[int, int]:
+    return status.st_size, status.st_mtime_ns

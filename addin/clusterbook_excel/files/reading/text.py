@@ -1,0 +1,137 @@
+"""A CSV file, as a workbook of one sheet."""
+
+import codecs
+import csv
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property, partial
+from io import TextIOWrapper
+from itertools import chain, islice
+
+from clusterbook.language import N_, _, number
+from clusterbook.progress import listener
+from clusterbook.refusals import Refusal
+from clusterbook_excel.cells.areas import LAST_COLUMN, LAST_ROW
+from clusterbook_excel.cells.sheet import Selection, SheetCells, SheetEntry
+from clusterbook_excel.files.ooxml.structure import valid_sheet_name
+from clusterbook_excel.files.reading.source import Source
+from clusterbook_excel.files.reading.text_grid import TextGrid
+
+# What Excel writes in English, German and Russian. Among all encodings, a few words of text are too little to go on.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252", "cp1251"]
+_READ_AS = {
+    ",": N_("The file was read as {encoding} text, separated by commas."),
+    ";": N_("The file was read as {encoding} text, separated by semicolons."),
+    "\t": N_("The file was read as {encoding} text, separated by tabs."),
+    "|": N_("The file was read as {encoding} text, separated by vertical bars."),
+}
+_SAMPLE_BYTES = 1 << 16
+_SAMPLE_LINES = 100
+_CELLS_AT_ONCE = 200_000
+_LONGEST_TEXT = 32_767
+
+
+class TextWorkbook:
+    def __init__(self, source: Source, encoding: str | None) -> None:
+        self.source, self._name = source, valid_sheet_name(source.path.stem)
+        with source.reading():
+            self._encoding = _known_encoding(encoding or self._detected_encoding())
+
+    def sheets(self) -> Sequence[SheetEntry]:
+        return [SheetEntry(self._name)]
+
+    def cells(self, sheet: str, rows: range | None = None) -> SheetCells:
+        return self._cells
+
+    def first_cell(self, sheet: str) -> object:
+        return self._cells.value(1, 1)
+
+    def named(self, name: str) -> Selection | None:
+        return None
+
+    @cached_property
+    def _cells(self) -> SheetCells:
+        separator = self._detected_separator()
+        self._check_height(separator)
+        grid, size = TextGrid(separator), self.source.path.stat().st_size
+        with self._lines() as lines:
+            records = self._records(lines, separator)
+            while rows := list(islice(records, _CELLS_AT_ONCE // (grid.width or 1000) + 1)):
+                if max(map(len, rows)) > LAST_COLUMN:
+                    message = _('"{name}" has more than {count} columns, which is all that a sheet can hold.')
+                    raise Refusal(message.format(name=self.source.path.name, count=number(LAST_COLUMN)))
+                grid.extend(rows)
+                listener().update(_("Reading the workbook"), min(self.source.file.tell() / size, 1))
+        origin = _(_READ_AS[separator]).format(encoding=self._encoding.upper())
+        return SheetCells(self._name, grid.values(), decimal_mark=grid.decimal_mark(), origin=origin)
+
+    def _detected_encoding(self) -> str:
+        from charset_normalizer import from_bytes
+
+        file = self.source.file
+        file.seek(0)
+        sample = file.read(_SAMPLE_BYTES)
+        if b"\0" not in sample and not sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            # Lines of plain ASCII tell nothing, and the first other one may come late.
+            file.seek(0)
+            telling = (line for line in islice(file, LAST_ROW) if not line.isascii())
+            sample = b"".join(islice(telling, _SAMPLE_LINES))
+        if not (match := from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1, enable_fallback=False).best()):
+            raise self._undecodable()
+        return "utf-8" if sample.isascii() and b"\0" not in sample else match.encoding
+
+    def _detected_separator(self) -> str:
+        from clevercsv import Detector
+
+        with self._lines() as lines:
+            sample = "".join(islice(lines, _SAMPLE_LINES))
+        dialect = Detector().detect(sample, delimiters=list(_READ_AS)) if sample.strip() else None
+        return dialect.delimiter if dialect and dialect.delimiter in _READ_AS else ";"
+
+    def _check_height(self, separator: str) -> None:
+        """Before any cell is kept. Lines are quick to count, but a quoted text may span several."""
+        for rows_of in (iter, partial(self._records, separator=separator)):
+            with self._lines() as lines:
+                if not any(islice(rows_of(lines), LAST_ROW, None)):
+                    return
+        message = _('"{name}" has more than {count} rows, which is all that a sheet can hold: split it.')
+        raise Refusal(message.format(name=self.source.path.name, count=number(LAST_ROW)))
+
+    @contextmanager
+    def _lines(self) -> Iterator[Iterator[str]]:
+        """Without a byte order mark, or the line `sep=;` that Excel takes as a hint and does not show."""
+        with self.source.reading():
+            self.source.file.seek(0)
+            text = TextIOWrapper(self.source.file, self._encoding)
+            try:
+                first = text.readline().removeprefix("\ufeff")
+                yield chain([] if first.strip(' "\n')[:4].lower() == "sep=" else [first], text)
+            except UnicodeError:
+                raise self._undecodable() from None
+            finally:
+                text.detach()
+
+    def _records(self, lines: Iterator[str], separator: str) -> Iterator[list[str]]:
+        reader, line = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True), 1
+        try:
+            for record in reader:
+                if sum(map(len, record)) > _LONGEST_TEXT and max(map(len, record)) > _LONGEST_TEXT:
+                    raise csv.Error
+                yield record
+                line = reader.line_num + 1
+        except csv.Error:
+            message = _('Line {line} of "{name}" has a stray quotation mark, or more text than a cell can hold.')
+            raise Refusal(message.format(line=line, name=self.source.path.name)) from None
+
+    def _undecodable(self) -> Refusal:
+        message = _('The text of "{name}" cannot be decoded: name its encoding, as in --encoding cp1251.')
+        return Refusal(message.format(name=self.source.path.name))
+
+
+def _known_encoding(name: str) -> str:
+    try:
+        "".encode(name)
+        return codecs.lookup(name).name
+    except LookupError:
+        message = _('There is no encoding "{name}": try utf-8, utf-16, cp1252 or cp1251.')
+        raise Refusal(message.format(name=name)) from None

@@ -1,0 +1,43 @@
+"""A sheet's values, from calamine."""
+
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+import python_calamine as calamine
+
+from clusterbook.table.loose import OTHER
+from clusterbook_excel.cells.areas import Area
+from clusterbook_excel.cells.sheet import CellError, Loose, SheetCells, Uncalculated
+from clusterbook_excel.files.reading.layout import Layout
+
+
+def sheet_cells(name: str, sheet: calamine.CalamineSheet, layout: Layout) -> SheetCells:
+    top, left = sheet.start or (0, 0)
+    # The iterator starts at the sheet's first row, but at the first column in use.
+    rows = islice(sheet.iter_rows(preserve_errors=True, empty_as_none=True), top, None) if sheet.start else ()
+    values = Loose.from_rows(rows, sheet.width)
+    others = [CellError(x.value) if isinstance(x, calamine.CellError) else x for x in values.others]
+    cells = SheetCells(
+        name,
+        replace(values, others=others),
+        top + 1,
+        left + 1,
+        layout.hidden_rows,
+        layout.hidden_columns,
+        layout.merges,
+        layout.tables,
+        layout.auto_filter,
+        layout.taken,
+    )
+    return _with_uncalculated(cells, layout.uncalculated) if layout.uncalculated else cells
+
+
+def _with_uncalculated(cells: SheetCells, places: list[tuple[int, int]]) -> SheetCells:
+    rows, columns = np.array(places).T
+    area = Area(int(rows.min()), int(columns.min()), int(rows.max()), int(columns.max()))
+    area = area.joined(cells.area) if cells.values.kinds.size else area
+    values = cells.within(area)
+    where = rows - area.top, columns - area.left
+    values.kinds[where], values.numbers[where] = OTHER, len(values.others)
+    return replace(cells, values=replace(values, others=[*values.others, Uncalculated()]), top=area.top, left=area.left)

@@ -1,0 +1,57 @@
+"""Writes results: into a copy of the workbook that was read, or into a new one."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from clusterbook.language import _
+from clusterbook.refusals import Refusal
+from clusterbook_excel.files.formats import result_suffix
+from clusterbook_excel.files.ooxml.package import Package
+from clusterbook_excel.files.ooxml.structure import SPREADSHEET_TYPE, Structure
+from clusterbook_excel.files.opening import ClosedWorkbook
+from clusterbook_excel.files.reading.text import TextWorkbook
+from clusterbook_excel.files.reading.xlsx import XlsxWorkbook
+from clusterbook_excel.files.whole import whole_file
+from clusterbook_excel.files.writing.columns import add_columns
+from clusterbook_excel.files.writing.fresh import add_values, empty_package
+from clusterbook_excel.files.writing.sheets import add_sheets
+from clusterbook_excel.files.writing.styles import Styles
+from clusterbook_excel.jobs.outcome import Outcome
+
+_WORKBOOK_TYPES = {
+    ".xlsx": SPREADSHEET_TYPE.format("sheet.main"),
+    ".xlsm": "application/vnd.ms-excel.sheet.macroEnabled.main+xml",
+}
+
+
+def save(book: ClosedWorkbook, outcomes: Sequence[Outcome], destination: Path) -> None:
+    """The file appears whole or not at all, and may be the one that was read. The workbook is closed afterwards."""
+    source = book.source
+    with whole_file(destination) as file, source.trusting_content():
+        source.check_unchanged()
+        _with_results(book, outcomes, result_suffix(source.path)).write(file)
+        source.check_unchanged()
+        source.file.close()  # Windows will not replace a file that is open.
+
+
+def _with_results(book: ClosedWorkbook, outcomes: Sequence[Outcome], suffix: str) -> Package:
+    package = book.package() if isinstance(book, XlsxWorkbook) else empty_package()
+    structure = Structure(package)
+    styles = Styles(structure)
+    if not isinstance(book, XlsxWorkbook):
+        for outcome in {outcome.source.name: outcome for outcome in outcomes}.values():
+            values = outcome.typed_values() if isinstance(book, TextWorkbook) else outcome.source.values
+            add_values(structure, styles, replace(outcome.source, values=values))
+    for outcome in outcomes:
+        if outcome.addition and outcome.addition.columns:
+            add_columns(structure, styles, outcome.addition)
+        for sheet in outcome.sheets:
+            add_sheets(structure, styles, sheet.workbook)
+    if package.links(structure.part, "vbaProject") and suffix != ".xlsm":
+        raise Refusal(_('"{name}" holds macros: rename it to end in .xlsm.').format(name=book.source.path.name))
+    # Excel will not open a workbook whose declared type disagrees with its suffix.
+    package.declare(structure.part, _WORKBOOK_TYPES[suffix])
+    structure.save()
+    styles.save()
+    return package

@@ -1,0 +1,158 @@
+"""Splices new columns into a sheet's rows as they stream by."""
+
+import math
+import re
+from collections.abc import Iterator
+from copy import deepcopy
+from dataclasses import replace
+from functools import partial
+
+from clusterbook.cards.model import Format
+from clusterbook.language import _
+from clusterbook.refusals import Refusal
+from clusterbook_excel.cells.areas import Area, cell_name
+from clusterbook_excel.files.ooxml.markup import Element, add, children, ensured, inline_text
+from clusterbook_excel.files.ooxml.package import Part
+from clusterbook_excel.files.ooxml.sheet_stream import SheetStream, Tags, attribute, column_of, columns_of, letters_of
+from clusterbook_excel.files.ooxml.structure import Structure
+from clusterbook_excel.files.writing.growth import grow_filters, grow_related_parts
+from clusterbook_excel.files.writing.styles import Styles
+from clusterbook_excel.jobs.outcome import Addition, NewColumn
+
+_NUMBER_FORMATS: dict[Format, str] = {"count": "#,##0", "index": "0.000", "percent": "0.0%", "measure": "0.000"}
+_SPANS = re.compile(rb"""\sspans\s*=\s*["'][^>"']*["']""")
+_BYTES_PER_CELL = 120
+_NARROWEST, _WIDEST = 9, 60
+
+
+def add_columns(structure: Structure, styles: Styles, addition: Addition) -> None:
+    sheet = structure.package[structure.worksheet(addition.sheet)[1]]
+    addition = replace(addition, header_row=grow_related_parts(structure, addition) or addition.header_row)
+    size = sheet.size + _area(addition).size * _BYTES_PER_CELL
+    structure.package.put(Part(sheet.name, size, partial(_spliced, sheet, styles, addition)))
+
+
+def _area(addition: Addition) -> Area:
+    top = min(addition.header_row or addition.first_row, addition.first_row)
+    return Area(top, addition.columns[0].column, addition.last_row, addition.columns[-1].column)
+
+
+def _spliced(sheet: Part, styles: Styles, addition: Addition) -> Iterator[bytes]:
+    stream = SheetStream(sheet.chunks())
+    head = stream.head()
+    for dimension in head.findall("{*}dimension"):
+        dimension.set("ref", str(Area.parse(dimension.get("ref") or "A1").joined(_area(addition))))
+    for column in addition.columns:
+        widen(head, column.column, _width_for(column))
+    yield stream.around_rows(head)[0]
+    splicer = _Splicer(stream.tags, styles, addition)
+    yield from map(splicer.batch, stream.batches())
+    yield splicer.absent_rows(addition.last_row + 1)
+    if addition.growth and addition.growth.table is None:
+        frame = stream.frame()
+        grow_filters(frame, addition.growth)
+        yield stream.around_rows(frame)[1]
+    else:
+        yield stream.tail()
+
+
+def _width_for(column: NewColumn) -> float:
+    """In characters, with room for a bold heading and its filter button."""
+    longest = max((len(value) for value in column.values if isinstance(value, str)), default=0)
+    return min(max(_NARROWEST, 1.1 * len(column.heading) + 4, 1.1 * longest + 1), _WIDEST)
+
+
+def widen(head: Element, column: int, width: float) -> None:
+    """Make one column visible and at least this wide, cutting it out of the span that it shares with others."""
+    spans = ensured(head, "cols", after=("sheetPr", "dimension", "sheetViews", "sheetFormatPr"))
+    own = next((span for span in children(spans) if column in columns_of(span)), None)
+    if own is None:
+        own = add(spans, "col", min=column, max=column)
+    shared = columns_of(own)
+    for first, last in ((shared.start, column - 1), (column + 1, shared.stop - 1)):
+        if first <= last:
+            spans.append(rest := deepcopy(own))
+            rest.attrib.update({"min": str(first), "max": str(last)})
+    width = max(width, float(own.get("width", "0")))
+    own.attrib.update({"min": str(column), "max": str(column), "width": f"{width:g}", "customWidth": "1"})
+    own.attrib.pop("hidden", "")
+    spans[:] = sorted(children(spans), key=lambda span: columns_of(span).start)
+
+
+class _Splicer:
+    def __init__(self, tags: Tags, styles: Styles, addition: Addition) -> None:
+        self._tags, self._styles, self._addition = tags, styles, addition
+        self._area = _area(addition)
+        self._next_row = self._area.top
+
+    def batch(self, rows: bytes) -> bytes:
+        if self._next_row > self._area.bottom:
+            return rows
+        *pieces, rest = rows.split(self._tags.row_end)
+        return self._tags.row_end.join([*map(self._row, pieces), rest])
+
+    def absent_rows(self, before: int) -> bytes:
+        """The rows up to here that the sheet does not have and that get a value."""
+        rows = range(self._next_row, min(before, self._area.bottom + 1))
+        self._next_row = max(self._next_row, before)
+        contents = ((row, b"".join(self._cell(column, row, 0) for column in self._addition.columns)) for row in rows)
+        tags = self._tags
+        return b"".join(b'<%srow r="%d">%s%s' % (tags.prefix, *pair, tags.row_end) for pair in contents if pair[1])
+
+    def _row(self, markup: bytes) -> bytes:
+        start = self._tags.row.search(markup)
+        if not start or (row := int(start[1])) < self._area.top:
+            return markup
+        earlier = self.absent_rows(row) if row > self._next_row else b""
+        if row > self._area.bottom:
+            return earlier + markup
+        self._next_row = max(self._next_row, row + 1)
+        # `spans` is an optional hint at the columns in use, which would now be wrong.
+        return earlier + _SPANS.sub(b"", markup[: start.end()]) + self._with_new_cells(markup[start.end() :], row)
+
+    def _with_new_cells(self, cells: bytes, row: int) -> bytes:
+        tags, addition = self._tags, self._addition
+        last = tags.cell_tag.match(cells, max(cells.rfind(tags.cell_start), 0))
+        if last and column_of(last[1]) == addition.styled_like and not cells.endswith(b"extLst>"):
+            style = int(attribute(last[3], b"s") or 0)
+            return cells + b"".join([self._cell(column, row, style) for column in addition.columns])
+        return self._interleaved(cells, row)
+
+    def _interleaved(self, cells: bytes, row: int) -> bytes:
+        found = list(self._tags.cell.finditer(cells))
+        old = {column_of(cell[1]): cell for cell in found}
+        styles = {column: int(attribute(cell[3], b"s") or 0) for column, cell in old.items()}
+        placed = [(column_of(cell[1]), cell[0]) for cell in found]
+        for new in self._addition.columns:
+            if blank := old.get(new.column):
+                if self._value(new, row) is None:
+                    continue
+                if self._tags.content.search(blank[0]):
+                    message = _('Cell {cell} of sheet "{sheet}" is not empty, so nothing was written.')
+                    raise Refusal(message.format(cell=cell_name(row, new.column), sheet=self._addition.sheet))
+                placed.remove((new.column, blank[0]))
+            style = styles.get(self._addition.styled_like) or styles.get(new.column, 0)
+            placed.append((new.column, self._cell(new, row, style)))
+        placed.sort(key=lambda pair: pair[0])
+        return b"".join(cell for _column, cell in placed) + cells[found[-1].end() if found else 0 :]
+
+    def _value(self, column: NewColumn, row: int) -> str | float | None:
+        if row == self._addition.header_row:
+            return column.heading
+        position = row - self._addition.first_row
+        value = column.values[position] if 0 <= position < len(column.values) else None
+        return value if value is None or isinstance(value, str) or math.isfinite(value) else None
+
+    def _cell(self, column: NewColumn, row: int, neighbour_style: int) -> bytes:
+        """An excluded row gets a cell too where the table is painted, so that its bands and borders go on."""
+        value, prefix = self._value(column, row), self._tags.prefix
+        if value is None and not neighbour_style:
+            return b""
+        number_format = "General" if isinstance(value, str) else _NUMBER_FORMATS.get(column.format, "General")
+        style = self._styles.variant(neighbour_style, number_format)
+        start = b'<%sc r="%s%d" s="%d"' % (prefix, letters_of(column.column), row, style)
+        if value is None:
+            return start + b"/>"
+        if isinstance(value, str):
+            return b'%s t="inlineStr">%s</%sc>' % (start, inline_text(value, prefix.decode()).encode(), prefix)
+        return b"%s><%sv>%.16g</%sv></%sc>" % (start, prefix, value, prefix, prefix)
