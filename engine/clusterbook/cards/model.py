@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from clusterbook.arrays import Floats
+from clusterbook.cards.palette import Colour
 from clusterbook.notes import Note, Unavailable
 
 Format = Literal["text", "count", "index", "percent", "measure", "general"]
@@ -77,8 +78,9 @@ class Series:
     x: Sequence[float] | Floats = ()
     """Only in a scatter chart."""
     draw: Literal["points", "line", "line_points", "dashed", "arrows", "labels"] = "points"
-    """In a scatter chart; `labels` shows the labels alone. In a line chart, `dashed` or anything else for a line."""
-    colour: int | Literal["ink", "muted", "accent"] = "ink"
+    """In a scatter chart, where `arrows` run from the origin to each point and `labels` shows the labels alone.
+    In a line, column or area chart, `dashed` draws a reference line."""
+    colour: Colour = "ink"
     """A number is a cluster's, from 1; 0 is noise."""
     labels: Sequence[str] = ()
     """One for each point; an empty one is not drawn."""

@@ -1,0 +1,1 @@
+"""Cards as sheets with native charts."""

@@ -1,0 +1,147 @@
+"""A card's tables: columns as wide as their content, in bands one below another where the page is too narrow."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from clusterbook.cards import palette
+from clusterbook.cards.formats import NOT_AVAILABLE, as_cell, footnotes, shown
+from clusterbook.cards.lettering import line_count, line_height, text_width, words
+from clusterbook.cards.model import Cell, Grid
+from clusterbook_excel.render.grid_marks import ROW_MARK, header_mark
+from clusterbook_excel.render.page import INDENT, INVISIBLE, PADDING, SLOT, SLOTS, Look, Page
+from clusterbook_excel.render.prose import CAPTION, draw_heading, marked
+
+_SIZE = Look().size
+_KEPT_TOGETHER = 25
+"""A table of up to this many rows is never split between pages."""
+
+
+@dataclass(frozen=True)
+class _Column:
+    header: str
+    cluster: int | None
+    cells: Sequence[Cell]
+    look: Look
+    least: int
+    """Slots: with fewer, a number or a word would not fit."""
+    wanted: int
+    """With this many, no cell wraps."""
+
+
+def draw_grid(page: Page, grid: Grid) -> None:
+    draw_heading(page, grid.title, grid.how_to_read)
+    columns = [_column(grid, position) for position in range(len(grid.headers))]
+    for position, band in enumerate(_bands(columns)):
+        if position:
+            page.add_row(10)
+            page.may_break()
+        _draw_band(page, grid.key, band, continued=position > 0)
+    for footnote in footnotes(grid):
+        page.paragraph(footnote, CAPTION._replace(valign="bottom"))
+
+
+def _column(grid: Grid, position: int) -> _Column:
+    header, format = grid.headers[position], grid.formats[position]
+    cells = [as_cell(row[position] if position < len(row) else None, format) for row in grid.rows]
+    texts = {cell.value for cell in cells if isinstance(cell.value, str)} - {NOT_AVAILABLE}
+    if any(cell.cluster is not None for cell in cells) and all(len(text) < 12 for text in texts):
+        look = Look(align="center")
+    else:
+        look = Look(indent=1) if format == "text" else Look(align="right", indent=1)
+
+    def slots(width: float) -> int:
+        return max(math.ceil((width + PADDING + look.indent * INDENT) / SLOT), 1)
+
+    def widest(lines: Sequence[str] | set[str]) -> float:
+        return max((text_width(line.strip(), _SIZE, True) for line in lines), default=0)
+
+    numbers = slots(widest(_longest_numbers(cells)))
+    whole_words = slots(widest([word for text in [header, *texts] for word in words(text)]))
+    wanted = slots(widest(texts))
+    least = max(numbers, min(whole_words, 3), min(wanted, 2) if position else min(wanted, 3))
+    while least < 4 and line_count(header, look.room(least), _SIZE, True) > 4:
+        least += 1
+    wanted = max(least, wanted, min(slots(widest([header]) / 1.7), 4))
+    if any(cell.mark == "input" for cell in cells):
+        least, wanted = max(least, 3), max(wanted, 3)
+    cluster = grid.header_clusters[position] if position < len(grid.header_clusters) else None
+    return _Column(header, cluster, cells, look, least, wanted)
+
+
+def _longest_numbers(cells: Sequence[Cell]) -> list[str]:
+    """As shown. Wording a number is slow, so only the few that can be the longest of their format are."""
+    by_format: dict[object, list[Cell]] = {}
+    for cell in cells:
+        if isinstance(cell.value, float):
+            by_format.setdefault(cell.format, []).append(cell)
+    longest = []
+    for group in by_format.values():
+        group.sort(key=lambda cell: cell.value or 0.0)
+        smallest = min(group, key=lambda cell: abs(float(cell.value or math.inf)))
+        longest += [shown(group[0]), shown(group[-1]), shown(smallest)]
+    return longest
+
+
+def _bands(columns: Sequence[_Column]) -> list[list[_Column]]:
+    """As few as the page allows and about equally full, each starting with the first column."""
+    if not columns:
+        return []
+    first, *others = columns
+
+    def packed(room: int) -> list[list[_Column]]:
+        bands, used = [[first]], 0
+        for column in others:
+            if used and used + column.least > room:
+                bands, used = [*bands, [first]], 0
+            bands[-1].append(column)
+            used += column.least
+        return bands
+
+    fewest = len(packed(SLOTS - first.least))
+    return next(bands for room in range(1, SLOTS + 1) if len(bands := packed(room)) <= fewest)
+
+
+def _spans(band: Sequence[_Column]) -> list[int]:
+    """Spare slots go one by one to the column that is most cramped."""
+    spans = [column.least for column in band]
+    while sum(spans) < SLOTS:
+        cramped = max(range(len(band)), key=lambda position: band[position].wanted / spans[position])
+        if band[cramped].wanted <= spans[cramped]:
+            break
+        spans[cramped] += 1
+    return spans
+
+
+def _draw_band(page: Page, key: str, band: Sequence[_Column], continued: bool) -> None:
+    spans = _spans(band)
+    slots = [sum(spans[:position]) for position in range(len(band))]
+
+    def draw_row(mark: str, contents: Sequence[tuple[str | float | None, Look]]) -> None:
+        heights = (
+            look.height(value, span) for (value, look), span in zip(contents, spans, strict=True) if type(value) is str
+        )
+        rows = page.add_rows(max(heights, default=line_height(_SIZE) + 3))
+        page.write(rows[0], 0, mark, INVISIBLE)
+        for (value, look), slot, span in zip(contents, slots, spans, strict=True):
+            page.put(rows, slot, span, value, look)
+
+    headers = [(column.header, _header_look(column)) for column in band]
+    draw_row(header_mark(key, map(page.column, slots), continued), headers)
+    count = len(band[0].cells)
+    for row in range(count):
+        if count > _KEPT_TOGETHER and 5 <= row <= count - 3:
+            page.may_break()
+        cells = [(column.cells[row], column.look) for column in band]
+        draw_row(ROW_MARK, [(cell.value, _cell_look(look, cell, row % 2 == 1)) for cell, look in cells])
+
+
+def _header_look(column: _Column) -> Look:
+    look = column.look._replace(bold=True, fill=palette.HEADER, wrap=True, valign="bottom")
+    return marked(look, Cell(column.header, cluster=column.cluster))
+
+
+@lru_cache(maxsize=1024)
+def _cell_look(look: Look, cell: Cell, shaded: bool) -> Look:
+    return marked(look._replace(fill=palette.BAND if shaded else None, wrap=isinstance(cell.value, str)), cell)

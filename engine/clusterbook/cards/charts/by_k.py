@@ -1,0 +1,41 @@
+"""A figure against the number of clusters."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from clusterbook.arrays import Floats, Ints
+from clusterbook.cards.charts.plot import round_step
+from clusterbook.cards.model import Axis, Chart, Format, Series
+from clusterbook.language import _
+
+
+def by_k_chart(
+    title: str,
+    how_to_read: str,
+    y_title: str,
+    ks: Sequence[int] | Ints,
+    values: Sequence[float] | Floats,
+    *,
+    chosen: int | None = None,
+    errors: Sequence[float] | Floats = (),
+    format: Format = "general",
+    x_title: str | None = None,
+    reference: tuple[str, float] | None = None,
+) -> Chart:
+    """Half a card wide. `values` are NaN where undefined; `reference` is the name and the height of a level line."""
+    places, heights = np.asarray(ks, float), np.asarray(values, float)
+    step = max(round_step(max(float(np.ptp(places)), 1), most=12), 1)
+    limits = (float((places.min() - 1) // step * step), float(places.max() + 1))
+    series = [Series(y_title, heights, places, "line_points", "accent", errors=errors, in_legend=False)]
+    if reference:
+        name, level = reference
+        series.append(Series(name, [level, level], limits, "dashed", "muted"))
+    if chosen in places:
+        marked = places == chosen
+        name = _("k = {k}").format(k=chosen)
+        series.append(
+            Series(name, heights[marked], places[marked], "points", "alert", [name], "above", in_legend=False)
+        )
+    x, y = Axis(x_title or _("Number of clusters"), limits, step), Axis(y_title, format=format)
+    return Chart(title, how_to_read, "scatter", x, y, series, height=0.85, wide=False)

@@ -1,0 +1,70 @@
+"""Members as points on a plane: the biplot (Gabriel 1971) and the map of multidimensional scaling."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from clusterbook.arrays import Floats, Ints
+from clusterbook.cards.charts.members import cluster_name, clusters_in, point_label, thinned
+from clusterbook.cards.charts.placing import with_labels
+from clusterbook.cards.model import Axis, Chart, Series
+from clusterbook.language import _, number
+
+MOST_POINTS = 5000
+MOST_NAMES = 40
+MOST_ARROWS = 20
+ARROW_REACH = 0.85
+HEIGHT = 1.6
+
+
+def biplot(
+    scores: Floats, loadings: Floats, shares: Sequence[float] | Floats, column_names: Sequence[str], labels: Ints
+) -> Chart:
+    """`scores` (n × 2) and `loadings` (p × 2) are those of the first two principal components."""
+    lengths = np.hypot(*loadings.T)
+    longest = np.argsort(-lengths, kind="stable")[:MOST_ARROWS]
+    tips = loadings[longest] * ARROW_REACH * np.hypot(*scores.T).max() / (lengths.max() or 1)
+    sentences = [
+        _("Points that lie close are alike. An arrow points to where its column is high."),
+        _("Arrow lengths compare only with each other, not with the axes."),
+        *_thinning(labels),
+    ]
+    if len(lengths) > MOST_ARROWS:
+        sentences.append(_("Only the {count} longest arrows are drawn.").format(count=MOST_ARROWS))
+    title = _("Component {number} ({share} of the variance)")
+    x, y = (Axis(title.format(number=axis + 1, share=number(shares[axis], "0.0%"))) for axis in range(2))
+    arrows = Series(_("Columns"), tips[:, 1], tips[:, 0], "arrows", in_legend=False)
+    chart = _map(_("Biplot"), " ".join(sentences), x, y, [*_points(scores, labels), arrows])
+    return with_labels(chart, tips, [point_label(column_names[column]) for column in longest])
+
+
+def mds_map(coordinates: Floats, names: Sequence[str], labels: Ints) -> Chart:
+    """The outermost points are named, as far as their names find room."""
+    outermost = np.argsort(-np.hypot(*(coordinates - coordinates.mean(axis=0)).T), kind="stable")[:MOST_NAMES]
+    sentences = [_("Points that lie close are alike; the axes have no meaning of their own."), *_thinning(labels)]
+    if len(labels) > MOST_NAMES:
+        sentences.append(_("Only the outermost points are named."))
+    x, y = (Axis(_("Dimension {number}").format(number=axis)) for axis in (1, 2))
+    chart = _map(_("Map of the dissimilarities"), " ".join(sentences), x, y, _points(coordinates, labels, outermost))
+    return with_labels(chart, coordinates[outermost], [point_label(names[point]) for point in outermost])
+
+
+def _map(title: str, reading: str, x: Axis, y: Axis, series: Sequence[Series]) -> Chart:
+    return Chart(title, reading, "scatter", x, y, series, height=HEIGHT, equal_scales=True)
+
+
+def _points(coordinates: Floats, labels: Ints, always: Ints | None = None) -> list[Series]:
+    series = []
+    for cluster in clusters_in(labels):
+        members = np.flatnonzero(labels == cluster)
+        # Ordered by place, so that the order of the table's rows does not decide which points are shown.
+        members = thinned(members[np.lexsort(coordinates[members].T)], MOST_POINTS / len(labels))
+        if always is not None:
+            members = np.union1d(members, always[labels[always] == cluster])
+        series.append(Series(cluster_name(cluster), coordinates[members, 1], coordinates[members, 0], colour=cluster))
+    return series
+
+
+def _thinning(labels: Ints) -> list[str]:
+    text = _("About {count} of the {total} points are shown, taken evenly from each cluster.")
+    return [text.format(count=number(MOST_POINTS), total=number(len(labels)))] if len(labels) > MOST_POINTS else []

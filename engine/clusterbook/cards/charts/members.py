@@ -1,0 +1,27 @@
+"""What several charts do alike with clusters and names."""
+
+import numpy as np
+
+from clusterbook.arrays import Ints
+from clusterbook.cards.charts.plot import LABEL_SIZE, LONGEST_LABEL
+from clusterbook.cards.lettering import shortened
+from clusterbook.language import _
+
+
+def cluster_name(cluster: int) -> str:
+    return _("Cluster {number}").format(number=cluster) if cluster else _("Noise")
+
+
+def clusters_in(labels: Ints) -> list[int]:
+    """In order, with noise last."""
+    return sorted(np.unique(labels).tolist(), key=lambda cluster: (cluster == 0, cluster))
+
+
+def point_label(name: str) -> str:
+    return shortened(name, LONGEST_LABEL, LABEL_SIZE)
+
+
+def thinned(members: Ints, share: float) -> Ints:
+    """About this share of them, at an even step that keeps the first and the last."""
+    count = min(max(int(len(members) * share), 2), len(members))
+    return members[np.linspace(0, len(members) - 1, count).round().astype(np.int64)]

@@ -1,0 +1,198 @@
+"""A chart measured out: its size, its scales and its series as simple traces. Sheets and notebooks draw this."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from clusterbook.arrays import Floats
+from clusterbook.cards.lettering import text_width
+from clusterbook.cards.model import Axis, Chart, Format, Series
+
+WIDTH = 936
+HEIGHT = 340
+TALLEST = 1150
+"""What a printed page holds."""
+LABEL_SIZE = 8
+AXIS_SIZE = 9
+LONGEST_LABEL = 175
+"""Excel wraps a point's label that is wider than a fifth of its chart."""
+LONGEST_LEGEND = 24
+TITLE_ROOM = 40
+AXIS_ROOM = 50
+ROW_PITCH = 16
+
+Side = Literal["right", "left", "above", "below"]
+
+
+@dataclass(frozen=True)
+class Scale:
+    low: float
+    high: float
+    step: float
+    start: float
+    """The pixel of `low`, from the chart's left or top edge."""
+    stop: float
+
+    def pixel(self, value: Floats) -> Floats:
+        return self.start + (value - self.low) * self.unit
+
+    @property
+    def unit(self) -> float:
+        return (self.stop - self.start) / (self.high - self.low)
+
+    @property
+    def ticks(self) -> Floats:
+        """Counted from the low end, as Excel counts them."""
+        return self.low + self.step * np.arange(int((self.high - self.low) / self.step + 1e-9) + 1, dtype=float)
+
+    def pattern(self, format: Format) -> str:
+        """The number pattern of its ticks, with as many decimals as they need."""
+        factor = 100 if format == "percent" else 1
+        decimals = max(len(f"{value * factor:.9f}".rstrip("0").split(".")[1]) for value in (self.step, self.low))
+        if not 1e-6 <= self.step < 1e9:
+            return "0.0E+00"
+        return "#,##0" + ("." + "0" * min(decimals, 6) if decimals else "") + ("%" if format == "percent" else "")
+
+
+@dataclass(frozen=True)
+class Plot:
+    width: int
+    height: int
+    x: Scale
+    """Where the chart has categories, they lie at 0, 1, ..."""
+    y: Scale
+    traces: Sequence[Series]
+    """Without arrows, and with labels only in traces that show nothing else and put them all on one side."""
+    legend: bool
+    overlaid: bool
+    """No two bars share a category, so each takes its whole width."""
+
+
+def plotted(chart: Chart) -> Plot:
+    width = WIDTH if chart.wide else WIDTH // 2
+    height = min(round(HEIGHT * chart.height), TALLEST)
+    entries = [one.name for one in chart.series if one.in_legend and one.draw != "labels"]
+    legend = len(chart.series) > 1 and 0 < len(entries) <= LONGEST_LEGEND
+    x, y = _scales(chart, width, height - (_legend_room(entries, width) if legend else 0))
+    traces = [trace for one in chart.series for trace in _traces(one, x, y) if np.isfinite(trace.y).any()]
+    bars = [np.isfinite(trace.y) for trace in traces if chart.kind != "scatter" and trace.draw != "dashed"]
+    return Plot(width, height, x, y, traces, legend, bool(np.all(np.sum(bars, axis=0) <= 1)))
+
+
+def height_for_rows(count: int, legend_entries: int) -> float:
+    """The `Chart.height` at which this many labels stand clear of each other, one below another."""
+    return max((count * ROW_PITCH + TITLE_ROOM + AXIS_ROOM + 22 * math.ceil(legend_entries / 7)) / HEIGHT, 0.9)
+
+
+def marker_size(point_count: int) -> int:
+    """In points: the more there are, the smaller."""
+    return 9 if point_count < 3 else 7 if point_count < 40 else 5 if point_count < 1000 else 3
+
+
+def round_step(span: float, most: int = 8) -> float:
+    """1, 2 or 5 times a power of ten, so that at most this many steps cover the span."""
+    power = 10.0 ** math.floor(math.log10(span / most))
+    return next(factor * power for factor in (1, 2, 5, 10) if factor * power * most >= span * (1 - 1e-9))
+
+
+def _legend_room(entries: Sequence[str], width: int) -> int:
+    widest = max(text_width(entry, AXIS_SIZE) for entry in entries) + 45
+    return 4 + 22 * math.ceil(len(entries) / max(0.9 * width // widest, 1))
+
+
+def _scales(chart: Chart, width: int, height: int) -> tuple[Scale, Scale]:
+    heights = [np.asarray(one.y, float) + sign * _errors(one) for one in chart.series for sign in (-1, 1)]
+    places = [np.asarray(one.x, float) for one in chart.series]
+    origin = [np.zeros(1)] if any(one.draw == "arrows" for one in chart.series) else []
+    baseline = origin if chart.kind in ("scatter", "line") else [np.zeros(1)]
+    y = _range(chart.y, heights + baseline)
+    x = _range(chart.x, places + origin) if chart.kind == "scatter" else (-0.5, max(len(chart.categories), 1) - 0.5, 1)
+    left, right, bottom = _left_room(chart, x[0], y), width - 24.0, float(height - AXIS_ROOM)
+    if chart.kind == "bar":
+        return Scale(*x, TITLE_ROOM, bottom), Scale(*y, left, right)
+    across, up = Scale(*x, left, right), Scale(*y, bottom, TITLE_ROOM)
+    return _equalised(across, up) if chart.equal_scales else (across, up)
+
+
+def _errors(series: Series) -> Floats:
+    return np.nan_to_num(np.asarray(series.errors, float)) if len(series.errors) else np.zeros(1)
+
+
+def _range(axis: Axis, parts: Sequence[Floats]) -> tuple[float, float, float]:
+    if axis.limits and axis.limits[0] < axis.limits[1]:
+        return *axis.limits, axis.step or round_step(axis.limits[1] - axis.limits[0])
+    values = np.concatenate([np.empty(0), *parts])
+    values = values[np.isfinite(values)]
+    low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 1.0)
+    span = high - low if high - low > 1e-9 * abs(high) else abs(high) or 1.0
+    step = axis.step or round_step(span)
+    # A margin keeps marks off the frame, but is no reason to pass zero.
+    first = 0 if 0 <= low < 0.03 * span else math.floor((low - 0.03 * span) / step)
+    return first * step, math.ceil((high + 0.03 * span) / step) * step, step
+
+
+def _left_room(chart: Chart, left_edge: float, y: tuple[float, float, float]) -> float:
+    """For the axis title and what stands left of the axis: its numbers, categories, or labels of points on it."""
+    if chart.kind == "bar":
+        texts = list(chart.categories)
+    elif chart.y.ticks:
+        texts = [f"{y[0]:,.0f}", f"{y[1]:,.0f}.00", f"{y[2]:f}".rstrip("0")]
+    else:
+        on_edge = (one for one in chart.series if one.label_side == "left" and len(one.x) and min(one.x) <= left_edge)
+        texts = [label for one in on_edge for label in one.labels]
+    return 48 + min(max((text_width(text, AXIS_SIZE) for text in texts), default=0), 300)
+
+
+def _equalised(x: Scale, y: Scale) -> tuple[Scale, Scale]:
+    """Both ranges grow by whole steps to fill the frame, which then shrinks by what is left over."""
+    step = max(x.step, y.step)
+    ends = [(math.floor(one.low / step + 1e-9), math.ceil(one.high / step - 1e-9)) for one in (x, y)]
+    room = [abs(one.stop - one.start) for one in (x, y)]
+    pitch = min(length / (last - first) for length, (first, last) in zip(room, ends, strict=True))
+
+    def grown(axis: int, scale: Scale) -> Scale:
+        (first, last), count = ends[axis], int(room[axis] / pitch + 1e-9)
+        first -= (count - (last - first)) // 2
+        stop = scale.start + math.copysign(count * pitch, scale.unit)
+        return Scale(first * step, (first + count) * step, step, scale.start, stop)
+
+    return grown(0, x), grown(1, y)
+
+
+def _traces(series: Series, x: Scale, y: Scale) -> Iterator[Series]:
+    if series.draw == "arrows":
+        yield _arrows(series, x, y)
+    elif series.draw != "labels":
+        yield replace(series, labels=())
+    if not len(series.x):
+        return
+    across, up = np.asarray(series.x, float), np.asarray(series.y, float)
+    sides: dict[Side, list[int]] = {}
+    for point, label in enumerate(series.labels):
+        side = outward(across[point], up[point]) if series.label_side == "outward" else series.label_side
+        if label and np.isfinite(up[point]):
+            sides.setdefault(side, []).append(point)
+    # Some clusters' colours are too pale for small text.
+    colour = series.colour if isinstance(series.colour, str) else "ink"
+    for side, points in sides.items():
+        labels = [series.labels[point] for point in points]
+        yield Series(series.name, up[points], across[points], "labels", colour, labels, side, in_legend=False)
+
+
+def outward(x: float, y: float) -> Side:
+    """The side of a point that faces away from the origin."""
+    if abs(y) > 2 * abs(x):
+        return "above" if y > 0 else "below"
+    return "right" if x >= 0 else "left"
+
+
+def _arrows(series: Series, x: Scale, y: Scale) -> Series:
+    """Shafts from the origin and their heads as plain strokes, which every program draws alike."""
+    tips = np.asarray(series.x, float) * x.unit + 1j * np.asarray(series.y, float) * y.unit
+    back = -np.minimum(np.abs(tips) / 2, 9) * np.exp(1j * np.angle(tips))
+    gap, turn = np.full_like(tips, complex(np.nan, np.nan)), np.exp(0.4j)
+    path = np.column_stack([0 * tips, tips, gap, tips + back * turn, tips, tips + back / turn, gap]).ravel()
+    return replace(series, x=path.real / x.unit, y=path.imag / y.unit, draw="line", labels=())

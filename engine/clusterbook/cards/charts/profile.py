@@ -1,0 +1,42 @@
+"""What sets each cluster apart, column by column."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from clusterbook.arrays import Floats
+from clusterbook.cards.charts.members import cluster_name, point_label
+from clusterbook.cards.charts.plot import height_for_rows, round_step
+from clusterbook.cards.lettering import shortened
+from clusterbook.cards.model import Axis, Chart, Series
+from clusterbook.language import _, number
+
+MOST_COLUMNS = 60
+MOST_BARS = 36
+
+
+def profile_chart(means: Floats, column_names: Sequence[str]) -> Chart:
+    """`means` has a row of standardised means for each cluster. Bars while they are few, else a line per cluster."""
+    k, p = means.shape
+    title, values = _("Cluster profiles"), _("Standard deviations from the overall mean")
+    reading = _("Right of zero a cluster lies above the overall mean of that column, left of zero below it.")
+    if k * p <= MOST_BARS:
+        bars = [Series(cluster_name(cluster), row, colour=cluster) for cluster, row in enumerate(means, 1)]
+        names, height = [shortened(name, 280, 9) for name in column_names], height_for_rows(p * (k + 1) * 3 // 4, k)
+        return Chart(title, reading, "bar", Axis(_("Column")), Axis(values), bars, names, height)
+
+    kept = np.sort(np.argsort(-np.nan_to_num(np.ptp(means, axis=0)), kind="stable")[:MOST_COLUMNS])
+    if p > len(kept):
+        choice = _("Of {total} columns, the {count} on which the clusters differ most are shown.")
+        reading += " " + choice.format(total=number(p), count=number(len(kept)))
+    means, places = means[:, kept], np.arange(len(kept), 0, -1.0)
+    low, high = np.nan_to_num(means).min(initial=-0.1), np.nan_to_num(means).max(initial=0.1)
+    step = round_step(high - low)
+    limits = (float(np.floor(low / step - 0.1) * step), float(np.ceil(high / step + 0.1) * step))
+    names = [point_label(column_names[column]) for column in kept]
+    series = [
+        Series(cluster_name(cluster), places, row, "line_points", cluster) for cluster, row in enumerate(means, 1)
+    ]
+    series.append(Series(_("Column"), places, np.full(len(kept), limits[0]), "labels", "ink", names, "left"))
+    x, y = Axis(values, limits, step), Axis(_("Column"), (0.5, len(kept) + 0.5), ticks=False)
+    return Chart(title, reading, "scatter", x, y, series, height=max(height_for_rows(len(kept) + 4, k), 1.2))

@@ -1,0 +1,73 @@
+"""How much room text takes on a card, in pixels at 96 to the inch."""
+
+import math
+import re
+import unicodedata
+from functools import lru_cache
+
+FONT = "Calibri"
+
+_EMS = {
+    letter: width
+    for width, letters in {
+        0.25: " \u00a0',.Iijl",
+        0.3: "()-:;[]`f",
+        0.35: "!Jrt{}г",
+        0.4: '"/\\szт',
+        0.45: "FLSckvxy|Гзсухэ",
+        0.5: "#$*+0123456789<=>?ETYZ^_aeg~ЕЗТавеклчьяЁё–−«»×",
+        0.55: "BCKPRXbdhnopquБВКРСУХЧЬЭЯбдийнопрцъ",
+        0.7: "&QФжмы…",
+        0.75: "%wЫшщю",
+        0.9: "mЖMМ@WШЩЮ—№",
+    }.items()
+    for letter in letters
+}
+# Screens and printers fit letters to their own pixels, which can widen a line by about this much.
+_SLACK = 1.08
+
+
+def _ems(letter: str) -> float:
+    return _EMS.get(letter) or (1.1 if unicodedata.east_asian_width(letter) in "WF" else 0.65)
+
+
+@lru_cache(maxsize=4096)
+def text_width(text: str, size: float, bold: bool = False) -> float:
+    """Of one line in `size` points; errs on the wide side."""
+    return sum(map(_ems, text)) * size * 4 / 3 * _SLACK * (1.04 if bold else 1)
+
+
+def line_height(size: float) -> int:
+    return math.ceil(size * 1.7)
+
+
+def words(text: str) -> list[str]:
+    """The pieces that a line may break between, each with the spaces after it."""
+    return re.findall(r"[^ \n]+ *| +", text)
+
+
+def line_count(text: str, width: float, size: float, bold: bool = False) -> int:
+    """When wrapped between words; a word wider than the line is broken, as Excel breaks it."""
+    if "\n" not in text and text_width(text, size, bold) <= width:
+        return 1
+    count = 0
+    for paragraph in text.split("\n"):
+        count, used = count + 1, 0.0
+        for word in words(paragraph):
+            length = text_width(word.rstrip(" "), size, bold)
+            if used and used + length > width:
+                count, used = count + 1, 0.0
+            breaks = max(math.ceil(length / width) - 1, 0)
+            count += breaks
+            used += text_width(word, size, bold) - breaks * (width - size)
+    return count
+
+
+def shortened(text: str, width: float, size: float) -> str:
+    """On one line of this width. The middle goes, since long names often differ only at their ends."""
+    text = " ".join(text.split())
+    short, kept = text, min(len(text), int(width))
+    while text_width(short, size) > width and kept > 3:
+        kept -= 1
+        short = f"{text[: kept - kept // 3].rstrip()}…{text[len(text) - kept // 3 :].lstrip()}"
+    return short
