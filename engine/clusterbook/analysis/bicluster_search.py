@@ -1,0 +1,66 @@
+"""What `bicluster` and `choose_biclusters` share: the data made ready, and the fits for some numbers of biclusters."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from clusterbook.analysis.result import Result, lazy
+from clusterbook.biclustering.blocks import Fit, Values, mean_squared_residue
+from clusterbook.biclustering.methods import METHODS, fit_each
+from clusterbook.geometry.preparation import Needs, Prepared, prepare
+from clusterbook.language import _, number
+from clusterbook.notes import Note, note, warning
+from clusterbook.refusals import Refusal
+from clusterbook.settings.biclustering import BiclusterSettings
+from clusterbook.table import Table
+from clusterbook.validation.bicluster_chance import ChanceTest, chance_test
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class BiclusterResult(Result):
+    settings: BiclusterSettings
+
+    @lazy
+    def matrix_msr(self) -> float:
+        """The mean squared residue of the whole analysis matrix."""
+        return mean_squared_residue(self.data.matrix)
+
+    @lazy
+    def chance_test(self) -> ChanceTest:
+        return chance_test(self.data.matrix, self.settings.fit_seed)
+
+
+def ready(table: Table, requested: BiclusterSettings, comparing: bool) -> tuple[BiclusterSettings, Prepared, range]:
+    """The settings that will run, the data, and the numbers of biclusters to fit: k alone, or all to compare."""
+    settings = requested.effective()
+    if not settings.takes_k:
+        return settings.changed(*_k_is_ignored(settings)), prepare(table, settings), range(1)
+    name = "k" if not comparing else "k_max" if settings.was_set("k_max") else "k_min"
+    needed: int = getattr(settings, name)
+    data = prepare(table, settings, Needs(rows=max(2, needed)))
+    height, width = data.matrix.shape
+    most = min(height, width) if METHODS[settings.method].column_for_each else height
+    if needed > most:
+        text = _(
+            "{name} = {needed} needs {needed} usable columns under this method and the table has {width}: ask for fewer."
+        )
+        raise Refusal(text.format(name=name, needed=needed, width=width))
+    if not comparing:
+        return settings, data, range(needed, needed + 1)
+    if settings.k_max > most:
+        text = _("This table has room for {most} biclusters, so k_max = {asked} was lowered to that.")
+        settings = settings.changed(note("clamped", text.format(most=most, asked=settings.k_max)), k_max=most)
+    return settings, data, range(settings.k_min, settings.k_max + 1)
+
+
+def search(data: Prepared, ks: Sequence[int], settings: BiclusterSettings) -> list[Fit]:
+    return fit_each(Values(data.matrix, data.raw), ks, settings, settings.fit_seed)
+
+
+def _k_is_ignored(settings: BiclusterSettings) -> list[Note]:
+    if settings.k == "auto":
+        return []
+    if settings.method == "plaid":
+        text = _("Plaid settles the number of biclusters itself, so k = {k} was not used. max_layers caps it.")
+    else:
+        text = _("Spectral biclustering finds groups × column_groups blocks, so k = {k} was not used. Set those.")
+    return [warning("k_ignored", text.format(k=number(settings.k)))]

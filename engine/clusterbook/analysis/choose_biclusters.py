@@ -1,0 +1,127 @@
+"""How many biclusters? The same figures for each number, and a suggestion."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from clusterbook.analysis.bicluster_search import BiclusterResult, ready, search
+from clusterbook.analysis.result import lazy, takes
+from clusterbook.biclustering.blocks import Fit
+from clusterbook.language import _
+from clusterbook.notes import Note, Unavailable, warning
+from clusterbook.settings.biclustering import BiclusterSettings
+from clusterbook.table import Table
+from clusterbook.validation import bicluster_repeats
+from clusterbook.validation.bicluster_effects import Diagnostics, diagnose
+from clusterbook.validation.bicluster_measures import Coverage, coherence, coverage, mean_of_defined, mean_overlap
+from clusterbook.validation.bicluster_number import Suggestion, suggest
+
+
+@dataclass(frozen=True)
+class Line:
+    """The figures for one number of biclusters. Shares are fractions."""
+
+    k: int
+    found: int
+    beyond_chance: int
+    variance_explained: float
+    gain: float | Unavailable
+    mean_msr: float | Unavailable
+    mean_r: float | Unavailable
+    mean_overlap: float | Unavailable
+    cells_covered: float
+    stability: float | Unavailable
+    consensus: float | Unavailable
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class BiclusterChoice(BiclusterResult):
+    analysis: ClassVar[str] = "choose_biclusters"
+    ks: Sequence[int]
+    fits: Sequence[Fit]
+
+    @lazy
+    def coverages(self) -> list[Coverage]:
+        return [coverage(self.data.matrix, fit) for fit in self.fits]
+
+    @lazy
+    def beyond_chance(self) -> list[int]:
+        """For each k, how many of its biclusters chance would not give."""
+        bounds = [self.chance_test.bounds(fit.blocks) for fit in self.fits]
+        return [sum(bound < self.settings.significance for bound in at_k) for at_k in bounds]
+
+    @lazy
+    def stabilities(self) -> list[float | Unavailable]:
+        if not self.settings.stability:
+            return [Unavailable(_("Set stability = on to measure it."))] * len(self.ks)
+        scores = bicluster_repeats.stability(self.data, self.ks, [fit.blocks for fit in self.fits], self.settings)
+        return [mean_of_defined(at_k) for at_k in scores]
+
+    @lazy
+    def agreements(self) -> list[float | Unavailable]:
+        return bicluster_repeats.agreement(self.data, self.ks, self.settings)
+
+    @lazy
+    def diagnostics(self) -> list[Diagnostics]:
+        """One for each k, if they were asked for."""
+        return [diagnose(self.data.matrix, fit.blocks, self.settings) for fit in self.fits if self.settings.diagnostics]
+
+    @lazy
+    def suggestion(self) -> Suggestion:
+        if not self.settings.takes_k:
+            return Suggestion(self.ks[0], "method")
+        return suggest(self.ks, [covered.variance_explained for covered in self.coverages], self.stabilities)
+
+    @property
+    def suggested(self) -> int:
+        return self.suggestion.k
+
+    @lazy
+    def table(self) -> list[Line]:
+        return [self._line(position) for position in range(len(self.ks))]
+
+    def _line(self, position: int) -> Line:
+        blocks, covered = self.fits[position].blocks, self.coverages[position]
+        measures = [coherence(self.data.matrix[block.cells]) for block in blocks]
+        gain = covered.variance_explained - self.coverages[position - 1].variance_explained
+        return Line(
+            k=self.ks[position],
+            found=len(blocks),
+            beyond_chance=self.beyond_chance[position],
+            variance_explained=covered.variance_explained,
+            gain=gain if position else Unavailable(_("The first line has no gain.")),
+            mean_msr=mean_of_defined(measure.residue for measure in measures),
+            mean_r=mean_of_defined(measure.correlation for measure in measures),
+            mean_overlap=mean_overlap(blocks),
+            cells_covered=covered.cells,
+            stability=self.stabilities[position],
+            consensus=self.agreements[position],
+        )
+
+    def findings(self) -> list[Note]:
+        notes = [remark for fit in self.fits for remark in fit.notes]
+        if self.settings.stability and self.settings.takes_k and self.suggestion.rule != "stability":
+            text = _("Stability could not be measured, because no bicluster was found to test.")
+            notes.append(warning("stability_unmeasured", text))
+        return notes
+
+    def figures(self) -> dict[str, Any]:
+        return {
+            "suggested": self.suggested,
+            "rule": self.suggestion.rule,
+            "table": [vars(line) for line in self.table],
+            "diagnostics": [diagnostics.figures() for diagnostics in self.diagnostics] or None,
+        }
+
+
+def compare(table: Table, requested: BiclusterSettings) -> BiclusterChoice:
+    settings, data, ks = ready(table, requested, comparing=True)
+    fits = search(data, ks, settings)
+    settings = settings.changed(**fits[0].settled)
+    return BiclusterChoice(settings, data, ks if settings.takes_k else [len(fits[0].blocks)], fits)
+
+
+@takes(BiclusterSettings)
+def choose_biclusters(table: Table, requested: BiclusterSettings) -> BiclusterChoice:
+    """Fit every number of biclusters from k_min to k_max, and suggest one."""
+    return compare(table, requested)

@@ -1,0 +1,1 @@
+"""Biclustering methods, one a file; `methods` lists them."""

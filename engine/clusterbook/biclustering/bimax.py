@@ -1,0 +1,39 @@
+"""BiMax: blocks of ones that no further row or column can join, after each column is cut into high and low.
+
+Prelić et al. (2006), A systematic comparison and evaluation of biclustering methods for gene expression data,
+Bioinformatics 22. Of all such blocks, each step takes the one that covers the most cells not yet covered.
+"""
+
+from functools import partial
+
+import numpy as np
+
+from clusterbook.arrays import Bools
+from clusterbook.biclustering.bicliques import best_biclique
+from clusterbook.biclustering.blocks import Block, Fit, Values
+from clusterbook.language import _
+from clusterbook.notes import note
+from clusterbook.parallel import run_one
+from clusterbook.settings.biclustering import BiclusterSettings
+
+
+def bimax(values: Values, k: int, settings: BiclusterSettings, seed: int) -> Fit:
+    ones = high_cells(values, settings.quantile)
+    fresh, blocks, exhaustive = ones.copy(), list[Block](), True
+    while len(blocks) < k:
+        search = partial(best_biclique, ones, fresh, settings.min_rows, settings.min_columns)
+        block, proven = run_one(search, _("Looking for bicluster {number}").format(number=len(blocks) + 1))
+        exhaustive &= proven
+        if block is None:
+            break
+        blocks.append(block)
+        fresh[block.cells] = False
+    text = _("The search reached its limit of steps: every block is maximal, but a larger one may exist.")
+    return Fit(blocks, notes=[] if exhaustive else [note("search_bounded", text)])
+
+
+def high_cells(values: Values, quantile: float) -> Bools:
+    ones: Bools = values.raw == 1
+    if not (ones | (values.raw == 0)).all():
+        ones = values.matrix > np.quantile(values.matrix, quantile, axis=0)
+    return ones

@@ -1,0 +1,87 @@
+"""What every method is given and returns, and the additive model that describes a block."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+
+from clusterbook.arrays import Bools, Floats, Ints
+from clusterbook.notes import Note
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """A bicluster, as rising positions in the analysis matrix."""
+
+    rows: Ints
+    columns: Ints
+
+    @classmethod
+    def where(cls, rows: Bools, columns: Bools) -> Self:
+        return cls(np.flatnonzero(rows), np.flatnonzero(columns))
+
+    @property
+    def cells(self) -> tuple[Ints, Ints]:
+        """Indexes the block in its matrix."""
+        return self.rows[:, None], self.columns
+
+    @property
+    def size(self) -> int:
+        return len(self.rows) * len(self.columns)
+
+    @property
+    def is_two_way(self) -> bool:
+        """Only with two rows and two columns is there a residue to measure."""
+        return min(len(self.rows), len(self.columns)) >= 2
+
+    def same_as(self, other: "Block") -> bool:
+        return np.array_equal(self.rows, other.rows) and np.array_equal(self.columns, other.columns)
+
+
+@dataclass(frozen=True, eq=False)
+class Values:
+    """The same cells twice: as they are analysed, and on the user's scale."""
+
+    matrix: Floats
+    raw: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Checkerboard:
+    """The group of each row and of each column, from 1; 0 for one that has none."""
+
+    rows: Ints
+    columns: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    blocks: Sequence[Block]
+    """In the order that the method ranks them."""
+    groups: Checkerboard | None = None
+    explained: float | None = None
+    """The share of variance explained, from a method that has its own model of the matrix."""
+    notes: Sequence[Note] = ()
+    settled: Mapping[str, object] = field(default_factory=dict)
+    """Settings that the method worked out or had to change."""
+
+
+def additive_fit(values: Floats) -> Floats:
+    """Row mean + column mean − grand mean."""
+    by_column = values.mean(axis=0)
+    fit: Floats = values.mean(axis=1, keepdims=True) + (by_column - by_column.mean())
+    return fit
+
+
+def mean_squared_residue(values: Floats) -> float:
+    residues = (values - additive_fit(values)).ravel()
+    return float(residues @ residues / len(residues))
+
+
+def memberships(members: Sequence[Ints], count: int) -> Bools:
+    """A line for each of `count` rows (or columns), and a column for each block."""
+    flags = np.zeros((count, len(members)), bool)
+    for position, inside in enumerate(members):
+        flags[inside, position] = True
+    return flags

@@ -1,0 +1,131 @@
+"""Large blocks whose mean squared residue stays under a ceiling, by deleting and then adding rows and columns.
+
+Cheng and Church (2000), Biclustering of expression data, Proceedings of ISMB 8.
+"""
+
+import numpy as np
+
+from clusterbook.arrays import Floats, Ints
+from clusterbook.biclustering.blocks import Block, Fit, Values, additive_fit, mean_squared_residue
+from clusterbook.biclustering.coherent_starts import Starts, line_residues
+from clusterbook.language import _
+from clusterbook.notes import Note, note
+from clusterbook.parallel import checkpoint, run_one
+from clusterbook.progress import listener
+from clusterbook.seeds import stream
+from clusterbook.settings.biclustering import BiclusterSettings
+
+FALLBACK_DELTA = 0.2  # Where no block stands out to read a ceiling from.
+_HEADROOM = 1.1  # Of a ceiling that is read from a block, so that rows as good as its own can join.
+_LONG_AXIS = 100
+_ROUNDING = 1e-24  # Of the matrix's mean square.
+
+
+def cheng_church(values: Values, k: int, settings: BiclusterSettings, seed: int) -> Fit:
+    task = _("Looking for coherent blocks")
+    return run_one(lambda: _find(values.matrix, k, settings, stream(seed, "cheng_church"), task), task)
+
+
+def _find(matrix: Floats, k: int, settings: BiclusterSettings, random: np.random.Generator, task: str) -> Fit:
+    whole = mean_squared_residue(matrix)
+    rounding = _ROUNDING * float(np.square(matrix).mean())
+    everything = Block(np.arange(matrix.shape[0]), np.arange(matrix.shape[1]))
+    if whole <= rounding:
+        return Fit([everything])
+    masked, covered = matrix.copy(), np.zeros(matrix.shape, bool)
+    starts = Starts(masked, whole, random)
+    blocks: list[Block] = []
+    while len(blocks) < k:
+        listener().update(task, len(blocks) / k)
+        delta, candidates = _ceiling_and_starts(masked, starts, everything, whole, settings)
+        ceiling = max(delta * whole, rounding)
+        grown = [_under_ceiling(masked, start, ceiling, settings.alpha) for start in candidates]
+        largest = max(filter(None, grown), key=lambda block: block.size, default=None)
+        # The mask's random values may have helped a block in, and may have kept rows of an overlapping block out.
+        block = largest and _under_ceiling(matrix, largest, ceiling, settings.alpha)
+        if block is None or covered[block.cells].all():
+            break
+        blocks.append(block)
+        covered[block.cells] = True
+        masked[block.cells] = random.uniform(matrix.min(), matrix.max(), (len(block.rows), len(block.columns)))
+        starts.forget(block, masked)
+    return Fit(blocks, notes=[_ceilings_note()] if blocks and settings.delta == "auto" else [])
+
+
+def _ceiling_and_starts(
+    masked: Floats, starts: Starts, everything: Block, whole: float, settings: BiclusterSettings
+) -> tuple[float, list[Block]]:
+    """`delta`, and the blocks to start from. Left to the data, it is that of the least likely start."""
+    surprises, blocks = zip(*starts.best(), strict=True)
+    if settings.delta != "auto":
+        return settings.delta, [everything, *blocks]
+    if max(surprises) <= 0:
+        return FALLBACK_DELTA, [everything, *blocks]
+    block = blocks[np.argmax(surprises)]
+    return _HEADROOM * mean_squared_residue(masked[block.cells]) / whole, [block]
+
+
+def _ceilings_note() -> Note:
+    text = _("Each bicluster's ceiling on the residue was read from the data. Set delta to hold all to one ceiling.")
+    return note("delta_derived", text)
+
+
+def _under_ceiling(matrix: Floats, start: Block, ceiling: float, alpha: float) -> Block | None:
+    block = _delete_nodes(matrix, start, ceiling, alpha)
+    return block and _add_nodes(matrix, block, ceiling)
+
+
+def _delete_nodes(matrix: Floats, block: Block, ceiling: float, alpha: float) -> Block | None:
+    """Drop the worst rows and columns until the block is under the ceiling; None if even 2 × 2 is not."""
+    nodes, values = [block.rows, block.columns], matrix[block.cells]
+    while True:
+        checkpoint()
+        squares = np.square(values - additive_fit(values))
+        residues = squares.mean(axis=1), squares.mean(axis=0)
+        residue = residues[1].mean()
+        if residue <= ceiling:
+            return Block(*nodes)
+        worst = [line.max() if len(line) > 2 else -1 for line in residues]
+        if max(worst) < 0:
+            return None
+        kept = {axis: _multiple_deletion(residues[axis], alpha * residue) for axis in (0, 1)}
+        if all(len(kept[axis]) == len(nodes[axis]) for axis in kept):
+            axis = int(worst[1] > worst[0])
+            kept = {axis: _single_deletion(residues[axis])}
+        for axis, places in kept.items():
+            nodes[axis], values = nodes[axis][places], values.take(places, axis)
+
+
+def _multiple_deletion(residues: Floats, limit: float) -> Ints:
+    kept = np.flatnonzero(residues <= limit)
+    return kept if len(residues) > _LONG_AXIS and len(kept) >= 2 else np.arange(len(residues))
+
+
+def _single_deletion(residues: Floats) -> Ints:
+    """All but the worst. On a long axis one at a time would take hours, so a tenth of the excess length goes."""
+    dropped = 1 + max(0, len(residues) - _LONG_AXIS) // 10
+    return np.sort(np.argsort(residues, kind="stable")[:-dropped])
+
+
+def _add_nodes(matrix: Floats, block: Block, ceiling: float) -> Block:
+    """First add the columns and rows that are under the ceiling themselves, then any that the block can carry."""
+    for limit in (ceiling, np.inf):
+        while True:
+            checkpoint()
+            columns = _extended(matrix[block.rows], block.columns, ceiling, limit)
+            rows = _extended(matrix.T[columns], block.rows, ceiling, limit)
+            block, before = Block(rows, columns), block
+            if block.size == before.size:
+                break
+    return block
+
+
+def _extended(strip: Floats, inside: Ints, ceiling: float, limit: float) -> Ints:
+    """Add the strip's best columns. Residues are taken before refitting, which can only lower their mean."""
+    residues = line_residues(strip, inside)
+    joining = residues <= limit
+    joining[inside] = False
+    outside = np.flatnonzero(joining)
+    outside = outside[np.argsort(residues[outside], kind="stable")]
+    excess = (residues[inside] - ceiling).sum() + np.cumsum(residues[outside] - ceiling)
+    return np.sort(np.concatenate([inside, outside[excess <= 0]]))

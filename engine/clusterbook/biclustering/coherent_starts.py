@@ -1,0 +1,115 @@
+"""Where Cheng and Church's search starts. From the whole matrix alone, deletion rarely ends on a small block.
+
+Within an additive block, any two columns differ by the same amount in every row. So the pairs of columns with the
+most rows alike in their difference point to blocks, and those rows are then sharpened into one.
+"""
+
+import numpy as np
+from scipy.special import gammaln
+
+from clusterbook.arrays import Floats, Ints
+from clusterbook.biclustering.blocks import Block
+from clusterbook.parallel import checkpoint
+
+_STARTS = 9
+_SCREENED_CELLS = 200_000_000  # Pairs of columns × rows.
+_MOST_PAIRS = 20_000
+_BATCH_CELLS = 100_000
+_ROUNDS = 6
+_EXACT = 0.01  # Residues below this share of the matrix's are no more surprising: tied ratings reach 0 by chance.
+
+
+def line_residues(strip: Floats, inside: Ints) -> Floats:
+    """The mean squared residue of each column of a strip, against the additive fit of the columns `inside`."""
+    residues = strip - strip[:, inside].mean(axis=1, keepdims=True)
+    residues -= residues.mean(axis=0)
+    squares: Floats = np.einsum("ij,ij->j", residues, residues)
+    return squares / len(strip)
+
+
+class Starts:
+    def __init__(self, matrix: Floats, residue: float, random: np.random.Generator) -> None:
+        """`residue` is the whole matrix's mean squared residue."""
+        height, width = matrix.shape
+        self._centre, self._unit = matrix.mean(axis=0), np.sqrt(residue)
+        self._by_row = ((matrix - self._centre) / self._unit).astype(np.float32)
+        self._by_column = np.ascontiguousarray(self._by_row.T)
+        self._alike = min(height, max(3, height // 6))
+        self._pairs = _some_pairs(width, max(_STARTS, min(_MOST_PAIRS, _SCREENED_CELLS // height)), random)
+        self._widths = self._narrowest(self._pairs)
+        self._choices = [_log_choices(length) for length in (height, width)]
+
+    def forget(self, block: Block, masked: Floats) -> None:
+        """Follow the masking of a block that was found."""
+        values = (masked[block.cells] - self._centre[block.columns]) / self._unit
+        self._by_row[block.cells] = self._by_column.T[block.cells] = values
+        inside = np.isin(self._pairs, block.columns).all(axis=1)
+        self._widths[inside] = self._narrowest(self._pairs[inside])
+
+    def best(self) -> list[tuple[float, Block]]:
+        """Blocks, each after its surprise: the log of how unlikely so low a residue is in any block of its size."""
+        return [self._sharpened(pair) for pair in self._pairs[np.argsort(self._widths, kind="stable")[:_STARTS]]]
+
+    def _spans(self, ordered: Floats) -> Floats:
+        return ordered[..., self._alike - 1 :] - ordered[..., : ordered.shape[-1] - self._alike + 1]
+
+    def _narrowest(self, pairs: Ints) -> Floats:
+        """For each pair of columns, the shortest interval that holds a sixth of their differences."""
+        widths, batch = np.empty(len(pairs)), max(1, _BATCH_CELLS // len(self._by_row))
+        for at in range(0, len(pairs), batch):
+            checkpoint()
+            differences = self._by_column[pairs[at : at + batch, 0]] - self._by_column[pairs[at : at + batch, 1]]
+            differences.sort(axis=1)
+            widths[at : at + batch] = self._spans(differences).min(axis=1)
+        return widths
+
+    def _sharpened(self, pair: Ints) -> tuple[float, Block]:
+        checkpoint()
+        differences = self._by_column[pair[0]] - self._by_column[pair[1]]
+        order = np.argsort(differences, kind="stable")
+        first = self._spans(differences[order]).argmin()
+        rows, columns = order[first : first + self._alike], pair
+        # The pair fits its rows by construction, so it must take in other columns before it is judged.
+        for width in (3, 4, 5):
+            columns = _lowest(line_residues(self._by_row[rows], columns), width)
+            rows = _lowest(line_residues(self._by_column[columns], rows), max(3, len(rows) * 3 // 4))
+        block, surprise = Block(rows, columns), 0.0
+        for _round in range(_ROUNDS):
+            rows = self._most_surprising(self._by_column[block.columns], block.rows, 0)[1]
+            surprise, columns = self._most_surprising(self._by_row[rows], block.columns, 1)
+            block, before = Block(rows, columns), block
+            if block.same_as(before):
+                break
+        return surprise, block
+
+    def _most_surprising(self, strip: Floats, inside: Ints, axis: int) -> tuple[float, Ints]:
+        """How many of the strip's best lines to keep, by Chernoff's bound on a low chi-square."""
+        residues = line_residues(strip, inside)
+        counts = np.arange(2, len(residues) + 1)
+        freedom = (counts - 1) * (len(strip) - 1)
+        variance = np.minimum(np.cumsum(np.sort(residues), dtype=float)[1:] * len(strip) / freedom + _EXACT, 1)
+        surprises = freedom / 2 * (variance - 1 - np.log(variance)) - self._choices[axis][2:]
+        best = int(surprises.argmax())
+        return surprises[best] - self._choices[1 - axis][len(strip)], _lowest(residues, best + 2)
+
+
+def _lowest(residues: Floats, count: int) -> Ints:
+    """Ties go to the first, which a partial sort does not promise on every processor."""
+    count = min(count, len(residues))
+    limit = np.partition(residues, count - 1)[count - 1]
+    chosen = residues < limit
+    chosen[np.flatnonzero(residues == limit)[: count - np.count_nonzero(chosen)]] = True
+    return np.flatnonzero(chosen)
+
+
+def _some_pairs(width: int, most: int, random: np.random.Generator) -> Ints:
+    if width * (width - 1) // 2 <= most:
+        return np.column_stack(np.triu_indices(width, 1))
+    first = random.integers(width, size=most)
+    return np.column_stack([first, (first + random.integers(1, width, most)) % width])
+
+
+def _log_choices(length: int) -> Floats:
+    """The log of the number of ways to pick 0, 1, ... of `length` lines, and to pick that count."""
+    factorials: Floats = gammaln(np.arange(1, length + 2))
+    return factorials[-1] - factorials - factorials[::-1] + float(np.log(length))

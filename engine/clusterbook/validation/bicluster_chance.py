@@ -1,0 +1,75 @@
+"""Could a search have found this block in a table whose columns have nothing to do with each other?
+
+Each column's values are replaced, rank for rank, by a sample of standard normal numbers (Bell and Doksum 1965).
+If the columns are independent, the outcome is pure Gaussian noise, whatever their distributions. In such noise the
+three sums of squares of any fixed block are independent chi-squares, whose tails Chernoff's inequality bounds.
+Multiplying by the number of blocks that the table has, as Shabalin et al. (2009) do for large averages, gives a
+bound that holds for the block that a method picked, however hard it searched.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from clusterbook.arrays import Floats
+from clusterbook.biclustering.blocks import Block
+from clusterbook.language import _
+from clusterbook.progress import listener
+from clusterbook.seeds import stream
+from clusterbook.validation.bicluster_effects import sums_of_squares
+
+_TAILS = 2**3 * 2  # Each of three sums can be high or low; rows are taken as they are, or some are mirrored.
+
+
+@dataclass(frozen=True, eq=False)
+class ChanceTest:
+    scores: Floats
+    """A line for each column of the matrix."""
+
+    def bounds(self, blocks: Sequence[Block]) -> list[float]:
+        """For each block, a p-value that allows for the search. It errs on the high side."""
+        return [math.exp(min(0.0, self._log_bound(block))) for block in blocks]
+
+    def _log_bound(self, block: Block) -> float:
+        (width, height), values = self.scores.shape, self.scores[block.columns][:, block.rows].T
+        surprise = max(_surprise(values), _surprise(_mirrored(values)) - len(values) * math.log(2), 0)
+        blocks = _log_choices(height, len(block.rows)) + _log_choices(width, len(block.columns))
+        # The tail of a sum of three unit exponentials.
+        return blocks + math.log(_TAILS) - surprise + math.log1p(surprise + surprise**2 / 2)
+
+
+def chance_test(matrix: Floats, seed: int) -> ChanceTest:
+    random, scores = stream(seed, "bicluster chance"), np.array(matrix.T, order="C")
+    for done, column in enumerate(scores):
+        listener().update(_("Testing the biclusters against chance"), done / len(scores))
+        order = np.argsort(column)
+        if not np.diff(column[order]).all():  # Ties are broken at random, and anew in each column.
+            shuffled = random.permutation(len(column))
+            order = shuffled[np.argsort(column[shuffled], kind="stable")]
+        column[order] = np.sort(random.standard_normal(len(column)))
+    return ChanceTest(scores)
+
+
+def _surprise(values: Floats) -> float:
+    """Chernoff's exponents for the column means, the row effects and the residues, added."""
+    height, width = values.shape
+    by_row, by_column, residual = sums_of_squares(values)
+    levels = by_column + values.size * values.mean() ** 2
+    parts = (levels, width), (by_row, height - 1), (residual, (height - 1) * (width - 1))
+    return sum((total - freedom - freedom * math.log(total / freedom)) / 2 for total, freedom in parts if freedom)
+
+
+def _mirrored(values: Floats) -> Floats:
+    """With the rows that run against the block's main pattern turned over, as a product of two patterns needs."""
+    pattern = values[np.abs(values).sum(axis=1).argmax()]
+    for _round in range(3):
+        signs = np.where(values @ pattern < 0, -1.0, 1.0)
+        pattern = signs @ values
+    return values * signs[:, None]
+
+
+def _log_choices(length: int, count: int) -> float:
+    """The ways to pick `count` of `length` lines, times the counts that could have been picked."""
+    return math.lgamma(length + 1) - math.lgamma(count + 1) - math.lgamma(length - count + 1) + math.log(length)

@@ -1,0 +1,45 @@
+"""The rule that suggests a number of biclusters."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from clusterbook.language import N_, _
+from clusterbook.notes import Unavailable
+
+Rule = Literal["stability", "little_gain", "elbow", "highest", "method"]
+
+_LITTLE_GAIN = 0.05
+_REASONS: dict[Rule, str] = {
+    "stability": N_("It is the number whose biclusters hold best when the rows are resampled."),
+    "little_gain": N_("No larger number explains 5 more percentage points of the variance."),
+    "elbow": N_("One more would add less than half as much variance explained as the last one did."),
+    "highest": N_("The gains show no elbow, so it is the number that explains the most variance."),
+    "method": N_("This method settles the number of biclusters itself, so there is nothing to compare."),
+}
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    k: int
+    rule: Rule
+
+    @property
+    def reason(self) -> str:
+        return _(_REASONS[self.rule])
+
+
+def suggest(ks: Sequence[int], explained: Sequence[float], stabilities: Sequence[float | Unavailable]) -> Suggestion:
+    """By the first rule that applies; ties go to the smaller k. `explained` holds fractions."""
+    scores = [-1.0 if isinstance(score, Unavailable) else round(score, 9) for score in stabilities]
+    if max(scores) >= 0:
+        return Suggestion(ks[np.argmax(scores)], "stability")
+    if max(explained) - explained[0] < _LITTLE_GAIN:
+        return Suggestion(ks[0], "little_gain")
+    gains = np.diff(explained)
+    for k, gain, following in zip(ks[1:], gains, gains[1:], strict=False):
+        if following < gain / 2:
+            return Suggestion(k, "elbow")
+    return Suggestion(ks[np.argmax(explained)], "highest")
