@@ -1,0 +1,178 @@
+"""The sheet named Clusterbook: which analysis to run, on which range, with which settings and column roles.
+
+Columns A and B hold keys such as `clustering.k` and their values; an empty value is one that the user has not set.
+Columns F to H list the table's columns with their roles. The add-in's VBA reads and writes the same keys.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from clusterbook.catalogue import ANALYSES, Analysis
+from clusterbook.language import N_, _
+from clusterbook.refusals import Refusal, folded, nearest
+from clusterbook.settings.base import Setting, as_text
+from clusterbook.settings.biclustering import BiclusterSettings
+from clusterbook.settings.clustering import ClusterSettings
+from clusterbook.settings.data import DataSettings
+from clusterbook_excel.cells.areas import cell_name
+from clusterbook_excel.cells.finding import SETTINGS_SHEET, select
+from clusterbook_excel.cells.sheet import Selection, SheetCells, Workbook
+
+FORMAT_VERSION = 1
+FORMAT_KEY, ANALYSIS_KEY, SHEET_KEY, RANGE_KEY = "sheet.format", "run.analysis", "run.sheet", "run.range"
+KEY_COLUMN, VALUE_COLUMN = 1, 2
+NAME_COLUMN, ROLE_COLUMN, LEVELS_COLUMN = 6, 7, 8
+
+
+@dataclass(frozen=True)
+class Role:
+    setting: str
+    """The setting that takes the column's name."""
+    help: str
+    clustered_on: bool = False
+
+
+ROLES = {
+    "use": Role("columns", N_("Cluster on it. Once a column has this role, columns without a role stay out."), True),
+    "categorical": Role("categorical", N_("Cluster on it, as unordered categories."), True),
+    "ordinal": Role("ordinal", N_("Cluster on it, as ordered categories. Give the order of text as S<M<L."), True),
+    "describe": Role("describe", N_("Profile it per cluster, but do not cluster on it.")),
+    "label": Role("label", N_("It names the rows on cards and charts.")),
+    "ignore": Role("ignore", N_("Leave it out.")),
+}
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    settings: type[DataSettings]
+
+
+SHARED = "data"
+SECTIONS = {
+    SHARED: Section(N_("Data"), DataSettings),
+    "clustering": Section(N_("Clustering"), ClusterSettings),
+    "biclustering": Section(N_("Biclustering"), BiclusterSettings),
+}
+_SHARED_NAMES = ("hidden_rows", "missing", "missing_codes", "transform", "lang")
+
+
+def listed_in(section: str) -> dict[str, Setting]:
+    """The settings that have a row in a section, by key; the ones that say what to run come first."""
+    by_role = {role.setting for role in ROLES.values()}
+    declared = SECTIONS[section].settings.declared()
+    names = sorted(declared, key=lambda name: (name not in ("mode", "method", "k"), name in DataSettings.declared()))
+    return {
+        f"{section}.{name}": declared[name]
+        for name in names
+        if name not in by_role and (name in _SHARED_NAMES) == (section == SHARED)
+    }
+
+
+def section_of(analysis: Analysis) -> str:
+    return next(name for name, section in SECTIONS.items() if section.settings is analysis.settings)
+
+
+@dataclass(frozen=True)
+class ColumnRole:
+    column: str
+    role: str = ""
+    """Empty leaves the choice to the run."""
+    levels: str = ""
+    """For an ordinal column: S<M<L."""
+
+
+@dataclass(frozen=True)
+class StoredSettings:
+    values: Mapping[str, str] = field(default_factory=dict)
+    """By key; only what the user set."""
+    roles: tuple[ColumnRole, ...] = ()
+
+    def analysis(self) -> Analysis:
+        asked = self.values.get(ANALYSIS_KEY, "cluster")
+        if found := ANALYSES.get(folded(asked).replace("-", "_").replace(" ", "_")):
+            return found
+        raise Refusal(
+            _('{name} cannot be "{value}": the nearest choice is {nearest}.').format(
+                name=ANALYSIS_KEY, value=asked, nearest=nearest(asked, ANALYSES)
+            )
+        )
+
+    def selection(self, workbook: Workbook) -> Selection:
+        return select(workbook, self.values.get(SHEET_KEY), self.values.get(RANGE_KEY))
+
+    def options(self, analysis: Analysis) -> dict[str, object]:
+        """The keywords for this analysis."""
+        sections = (SHARED, section_of(analysis))
+        parts = [(*key.split(".", 1), value) for key, value in self.values.items()]
+        typed: dict[str, object] = {name: value for section, name, value in parts if section in sections}
+        return typed | self._role_options(analysis.settings.declared())
+
+    def _role_options(self, declared: Mapping[str, Setting]) -> dict[str, object]:
+        given = [(entry, ROLES[entry.role]) for entry in self.roles if entry.role]
+        options: dict[str, object] = {}
+        for name, role in ROLES.items():
+            entries = [entry for entry, its_role in given if its_role is role]
+            if not entries or role.setting not in declared:
+                continue
+            if declared[role.setting].shape == "list":
+                options[role.setting] = tuple(
+                    f"{entry.column}:{entry.levels}" if entry.levels and name == "ordinal" else entry.column
+                    for entry in entries
+                )
+            elif len(entries) == 1:
+                options[role.setting] = entries[0].column
+            else:
+                raise Refusal(
+                    _('Both "{first}" and "{second}" have the role {role}: give it to one column only.').format(
+                        first=entries[0].column, second=entries[1].column, role=name
+                    )
+                )
+        if "columns" in options:
+            options["columns"] = tuple(entry.column for entry, role in given if role.clustered_on)
+        return options
+
+
+def read_settings(workbook: Workbook) -> StoredSettings | None:
+    """What the workbook's settings sheet says; None if it has none, or a sheet of that name that is the user's own."""
+    entry = next((entry for entry in workbook.sheets() if folded(entry.name) == folded(SETTINGS_SHEET)), None)
+    return settings_in(workbook.cells(entry.name)) if entry and entry.has_cells else None
+
+
+def settings_in(sheet: SheetCells) -> StoredSettings | None:
+    keys = {row: folded(_text(sheet, row, KEY_COLUMN)) for row in sheet.area.rows}
+    if FORMAT_KEY not in keys.values():
+        return None
+    # The headings of both lists share the first row that has anything in the column of roles.
+    headings = next((row for row in sheet.area.rows if _text(sheet, row, ROLE_COLUMN)), 0)
+    # Of two rows with one key the upper counts, as it does for the ribbon.
+    typed = {key: _text(sheet, row, VALUE_COLUMN) for row, key in reversed(keys.items()) if row != headings}
+    values = {key: text for key, text in typed.items() if text}
+    if values.pop(FORMAT_KEY, "") != str(FORMAT_VERSION):
+        raise Refusal(
+            _("The settings sheet has a format that this Clusterbook does not know: upgrade, or delete the sheet.")
+        )
+    known = [ANALYSIS_KEY, SHEET_KEY, RANGE_KEY, *(key for section in SECTIONS for key in listed_in(section))]
+    if (key := next((key for key in values if key not in known), None)) is not None:
+        raise Refusal(
+            _('The settings sheet gives a value to "{key}", which is no setting: the nearest is "{nearest}".').format(
+                key=key, nearest=nearest(key, known)
+            )
+        )
+    named = [row for row in sheet.area.rows if row > headings and _text(sheet, row, NAME_COLUMN)]
+    return StoredSettings(values, tuple(_column_role(sheet, row) for row in named))
+
+
+def _column_role(sheet: SheetCells, row: int) -> ColumnRole:
+    role = folded(_text(sheet, row, ROLE_COLUMN))
+    if role and role not in ROLES:
+        raise Refusal(
+            _('"{role}" in cell {cell} of the settings sheet is no role: the nearest is "{nearest}".').format(
+                role=role, cell=cell_name(row, ROLE_COLUMN), nearest=nearest(role, ROLES)
+            )
+        )
+    return ColumnRole(_text(sheet, row, NAME_COLUMN), role, _text(sheet, row, LEVELS_COLUMN))
+
+
+def _text(sheet: SheetCells, row: int, column: int) -> str:
+    return as_text(sheet.value(row, column)).strip()

@@ -1,0 +1,60 @@
+"""The commands `install` and `uninstall`. They need no administrator's rights."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from clusterbook.language import LANGUAGES, _, current_language
+from clusterbook.refusals import Refusal
+from clusterbook.settings.data import DataSettings
+from clusterbook_excel.cli import DONE
+from clusterbook_excel.cli.installation import (
+    LANGUAGE_KEY,
+    as_configuration,
+    this_installation,
+    this_interpreter,
+    xlwings_script,
+)
+from clusterbook_excel.files.whole import write_whole
+from clusterbook_excel.live.shipped import add_in_name, shipped
+
+
+def install(lang: str | None = None) -> int:
+    from clusterbook.warm_up import compile_kernels
+
+    installation = this_installation()
+    settings = installation.settings() | {installation.interpreter_key: this_interpreter()}
+    if lang:
+        settings[LANGUAGE_KEY] = DataSettings.read({"lang": lang}).lang or ""
+    language = settings[LANGUAGE_KEY] if settings.get(LANGUAGE_KEY) in LANGUAGES else current_language()
+    write_whole(installation.add_in, shipped(add_in_name(language)))
+    write_whole(installation.configuration, as_configuration(settings))
+    if installation.script:
+        for script in installation.scripts():
+            _remove(script)
+        write_whole(installation.script, xlwings_script())
+    print(_("The add-in is in {folder}.").format(folder=installation.add_in.parent))
+    print(_("Compiling for this machine. This takes about a minute, once."), flush=True)
+    compile_kernels()
+    print(_("Done. Start Excel, open the Clusterbook tab, and press Self-test."))
+    return DONE
+
+
+def uninstall() -> int:
+    from clusterbook.kernels.compiler import cache_folder
+
+    installation, kernels = this_installation(), cache_folder().rglob("*.nb[ci]")
+    for file in (installation.add_in, *installation.scripts(), installation.configuration, *kernels):
+        _remove(file)
+    if installation.configuration.parent.name == ".clusterbook":
+        with suppress(OSError):  # The user keeps something else there.
+            installation.configuration.parent.rmdir()
+    print(_('The add-in is removed. To remove Clusterbook itself, run "uv tool uninstall clusterbook".'))
+    return DONE
+
+
+def _remove(file: Path) -> None:
+    try:
+        file.unlink(missing_ok=True)
+    except OSError as error:
+        text = _("{path} cannot be removed ({reason}): close Excel, and try again.")
+        raise Refusal(text.format(path=file, reason=error.strerror)) from None

@@ -1,0 +1,96 @@
+"""Where the pieces of an installed add-in lie on Windows and on a Mac, and the configuration file among them."""
+
+import csv
+import io
+import locale
+import os
+import sys
+from dataclasses import dataclass
+from importlib.metadata import distribution
+from pathlib import Path
+
+from clusterbook.language import _
+from clusterbook.refusals import Refusal
+from clusterbook_excel.live.shipped import ADD_IN
+
+LANGUAGE_KEY = "LANGUAGE"
+
+
+@dataclass(frozen=True)
+class Installation:
+    add_in: Path
+    configuration: Path
+    interpreter_key: str
+    script: Path | None = None
+    """A Mac starts Python through this. It has our name, so that xlwings' own copy is left alone."""
+
+    def settings(self) -> dict[str, str]:
+        if not self.configuration.exists():
+            return {}
+        lines = self.configuration.read_text(encoding=locale.getencoding(), errors="replace").splitlines()
+        return {fields[0].upper(): fields[1] for fields in csv.reader(lines) if len(fields) == 2}
+
+    def scripts(self) -> list[Path]:
+        """Ours, of any version."""
+        return sorted(self.script.parent.glob("clusterbook-*.applescript")) if self.script else []
+
+
+def as_configuration(settings: dict[str, str]) -> bytes:
+    """VBA reads it in the system's code page."""
+    text = io.StringIO()
+    csv.writer(text, quoting=csv.QUOTE_ALL, lineterminator=os.linesep).writerows(settings.items())
+    return text.getvalue().encode(locale.getencoding(), "replace")
+
+
+def this_installation() -> Installation:
+    if sys.platform == "win32":
+        return on_windows(Path.home(), Path(os.environ["APPDATA"]))
+    if sys.platform == "darwin":
+        return on_mac(Path.home())
+    raise Refusal(_("The add-in needs Excel for Windows or Mac. The other commands work here as they are."))
+
+
+def on_windows(home: Path, application_data: Path) -> Installation:
+    return Installation(
+        application_data / "Microsoft/Excel/XLSTART" / ADD_IN, home / ".clusterbook/clusterbook.conf", "INTERPRETER_WIN"
+    )
+
+
+def on_mac(home: Path) -> Installation:
+    library = home / "Library"
+    return Installation(
+        library / "Group Containers/UBF8T346G9.Office/User Content.localized/Startup.localized/Excel" / ADD_IN,
+        library / "Containers/com.microsoft.Excel/Data/clusterbook.conf",
+        "INTERPRETER_MAC",
+        library / f"Application Scripts/com.microsoft.Excel/clusterbook-{xlwings_version()}.applescript",
+    )
+
+
+def xlwings_version() -> str:
+    return distribution("xlwings").version
+
+
+def xlwings_script() -> bytes:
+    script = distribution("xlwings").locate_file(f"xlwings/xlwings-{xlwings_version()}.applescript")
+    return Path(str(script)).read_bytes()
+
+
+def this_interpreter() -> str:
+    """Its full path, in letters that VBA and xlwings' DLL can pass on. A link is kept: it leads into our environment."""
+    path = str(Path(sys.executable).absolute())
+    if not _can_spell(path) and sys.platform == "win32":
+        import win32api
+
+        path = win32api.GetShortPathName(path)
+    if not _can_spell(path):
+        text = _(
+            "Excel cannot start {path}, whose letters are not those of the system's language:"
+            " set UV_TOOL_DIR to a folder with a plain name, and install Clusterbook again."
+        )
+        raise Refusal(text.format(path=path))
+    return path
+
+
+def _can_spell(path: str) -> bool:
+    encoding = locale.getencoding()
+    return path.encode(encoding, "replace").decode(encoding) == path

@@ -1,0 +1,14 @@
+"""The Python that Excel for Windows starts once and keeps, for buttons and formulas alike."""
+
+import atexit
+import os
+import sys
+
+# Excel's working folder is often a workbook's, and Windows looks for programs and DLLs there.
+os.chdir(sys.prefix)
+
+import xlwings
+
+# That hook kills every Excel that has no visible workbook.
+atexit.unregister(xlwings._xlwindows.cleanup)
+xlwings.serve(sys.argv[1])

@@ -1,0 +1,122 @@
+"""What the ribbon's buttons do."""
+
+from contextlib import ExitStack
+
+from clusterbook.catalogue import ANALYSES
+from clusterbook.language import _, listing
+from clusterbook.refusals import Refusal, folded
+from clusterbook_excel.cells.areas import Area
+from clusterbook_excel.cells.finding import SETTINGS_SHEET, find_table
+from clusterbook_excel.cells.reading import FoundTable, NoTable
+from clusterbook_excel.cells.records import runs_in
+from clusterbook_excel.cells.settings_sheet import RANGE_KEY, SHEET_KEY, ColumnRole, StoredSettings, read_settings
+from clusterbook_excel.cells.sheet import Selection, SheetEntry
+from clusterbook_excel.jobs.analysis import run_job
+from clusterbook_excel.jobs.outcome import NewSheet
+from clusterbook_excel.jobs.removal import what_to_remove
+from clusterbook_excel.live.excel import Excel
+from clusterbook_excel.live.shipped import Template, shipped
+from clusterbook_excel.live.workbook import OpenWorkbook, require_front
+from clusterbook_excel.live.writing import add_sheets, remove_run, write_outcome
+from clusterbook_excel.render.settings_sheet import render_settings
+
+
+def analyse(name: str, excel: Excel) -> None:
+    workbook, selected = _at_the_data(excel)
+    settings, analysis = settings_of(excel, workbook), ANALYSES[name]
+    outcome = run_job(workbook, _meant(workbook, selected, settings), analysis, settings.options(analysis))
+    excel.app.status_bar = _("Writing the result")
+    if remarks := write_outcome(workbook, outcome):
+        excel.tell("\n\n".join(remarks))
+
+
+def settings_of(excel: Excel, workbook: OpenWorkbook | None) -> StoredSettings:
+    """The workbook's settings sheet; without one, what is chosen on the ribbon."""
+    on_sheet = read_settings(workbook) if workbook else None
+    return on_sheet or StoredSettings({key: value for key, value in excel.ask("Choices") if value})
+
+
+def _at_the_data(excel: Excel) -> tuple[OpenWorkbook, Selection]:
+    """What is in front. From a card, it goes back to the sheet of that run, where the selection still is."""
+    workbook, selected = require_front(excel)
+    run = runs_in(workbook).get(selected.sheet or "")
+    if run is None:
+        return workbook, selected
+    if SheetEntry(run.sheet) not in workbook.sheets():
+        raise Refusal(_("This sheet is a card: click in your table, and press the button again."))
+    workbook.book.sheets[run.sheet].activate()
+    return require_front(excel)
+
+
+def _meant(workbook: OpenWorkbook, selected: Selection, settings: StoredSettings) -> Selection:
+    """What is selected, unless that only points into the range that the settings sheet names."""
+    if folded(selected.sheet) == folded(SETTINGS_SHEET) and read_settings(workbook):
+        return settings.selection(workbook)
+    if not selected.areas:
+        raise Refusal(_("No cells are selected: click in your table, and press the button again."))
+    if RANGE_KEY in settings.values and _is_one_cell(selected):
+        named = settings.selection(workbook)
+        if named.sheet in (None, selected.sheet) and any(area.holds(selected.areas[0]) for area in named.areas):
+            return Selection(selected.sheet, named.areas)
+    return selected
+
+
+def _is_one_cell(selection: Selection) -> bool:
+    return sum(area.size for area in selection.areas) == 1
+
+
+def show_settings(excel: Excel) -> None:
+    workbook, _selected = require_front(excel)
+    if read_settings(workbook):
+        sheet = workbook.book.sheets[SETTINGS_SHEET]
+        sheet.visible = True
+        sheet.activate()
+        return
+    if any(folded(sheet.name) == folded(SETTINGS_SHEET) for sheet in workbook.sheets()):
+        raise Refusal(_('A sheet of yours is named "{name}": rename it first.').format(name=SETTINGS_SHEET))
+    if not workbook.takes_sheets():
+        raise Refusal(_("No sheet can be added to this workbook: unprotect it, or save it as .xlsx and reopen it."))
+    workbook, selected = _at_the_data(excel)
+    values, roles = dict(settings_of(excel, None).values), list[ColumnRole]()
+    if found := _table_at(workbook, selected):
+        values |= {SHEET_KEY: found.sheet.name, RANGE_KEY: _range_text(found, selected)}
+        roles = [ColumnRole(column.name) for column in found.table.columns]
+    content = render_settings(StoredSettings(values, tuple(roles)))
+    with excel.editing():
+        add_sheets(workbook, [NewSheet(SETTINGS_SHEET, content)], ExitStack())
+
+
+def _table_at(workbook: OpenWorkbook, selected: Selection) -> FoundTable | None:
+    try:
+        return find_table(workbook, selected if selected.areas else Selection())
+    except NoTable:
+        return None
+
+
+def _range_text(found: FoundTable, selected: Selection) -> str:
+    """One cell stands for the table around it, and so goes on fitting when rows are added."""
+    if selected.sheet == found.sheet.name and selected.areas and not _is_one_cell(selected):
+        return ",".join(map(str, selected.areas))
+    return str(Area(found.area.top, found.area.left, found.area.top, found.area.left))
+
+
+def remove_this_run(excel: Excel) -> None:
+    workbook, selected = require_front(excel)
+    removal = what_to_remove(workbook, selected.sheet or "")
+    if workbook.structure_is_protected():
+        raise Refusal(_("The workbook's structure is protected: unprotect it on the Review tab."))
+    if sum(sheet.visible and sheet.name not in removal.sheets for sheet in workbook.sheets()) == 0:
+        raise Refusal(_("A workbook must keep one visible sheet: close this one without saving instead."))
+    sheets = listing(f'"{name}"' for name in removal.sheets)
+    question = _("Delete {sheets}? This cannot be undone.").format(sheets=sheets)
+    if removal.sheet and removal.areas:
+        workbook.require_unprotected(removal.sheet)
+        question = _('Delete {sheets}, and clear {areas} on "{sheet}"? This cannot be undone.').format(
+            sheets=sheets, areas=listing(removal.areas), sheet=removal.sheet
+        )
+    if excel.confirms(question):
+        remove_run(workbook, removal)
+
+
+def open_template(template: Template, excel: Excel) -> None:
+    excel.open_copy(_(template.label), shipped(template.file_name))

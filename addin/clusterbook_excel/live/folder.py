@@ -1,0 +1,39 @@
+"""The Process folder button."""
+
+from clusterbook.language import _, ngettext, number
+from clusterbook.refusals import Refusal
+from clusterbook_excel.batch.inputs import gather
+from clusterbook_excel.batch.orders import Order
+from clusterbook_excel.batch.runs import run_batch
+from clusterbook_excel.batch.summary import tally
+from clusterbook_excel.cells.settings_sheet import RANGE_KEY, SHEET_KEY
+from clusterbook_excel.live.actions import settings_of
+from clusterbook_excel.live.excel import Excel
+from clusterbook_excel.live.workbook import in_front
+
+
+def process_folder(excel: Excel) -> None:
+    front = in_front(excel)
+    settings = settings_of(excel, front[0] if front else None)
+    analysis = settings.analysis()
+    order = Order(
+        analysis.name, settings.options(analysis), settings.values.get(SHEET_KEY), settings.values.get(RANGE_KEY)
+    )
+    folder = excel.system.pick_folder(excel.app, _("Choose the folder to process"))
+    if folder is None:
+        return
+    inputs = gather([folder])
+    if not inputs.files:
+        raise Refusal(_("{folder} holds no workbook and no CSV file.").format(folder=folder))
+    question = ngettext(
+        "Run {analysis} on {count} file in {folder}? Its result goes into a copy beside it.",
+        "Run {analysis} on {count} files in {folder}? Each result goes into a copy beside its file.",
+        len(inputs.files),
+    )
+    if not excel.confirms(question.format(analysis=analysis.name, count=number(len(inputs.files)), folder=folder)):
+        return
+    batch = run_batch(inputs, order)
+    if batch.summary is None:
+        raise Refusal(f"{tally(batch.reports)} {batch.refusals[-1].reason}")
+    excel.open_copy(batch.summary.stem, batch.summary.read_bytes())
+    excel.tell(tally(batch.reports), trouble=bool(batch.refusals))

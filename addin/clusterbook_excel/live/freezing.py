@@ -1,0 +1,99 @@
+"""Formulas to values: for a workbook that goes to people without the add-in."""
+
+import re
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from typing import Any
+
+from clusterbook.language import _, ngettext
+from clusterbook.refusals import Refusal
+from clusterbook_excel.cells.areas import Area, cell_name
+from clusterbook_excel.cells.sheet import CellError
+from clusterbook_excel.live.excel import Excel
+from clusterbook_excel.live.formulas import FORMULAS
+from clusterbook_excel.live.values import as_rows, read_area
+from clusterbook_excel.live.workbook import OpenWorkbook, require_front
+from clusterbook_excel.live.writing import write_column
+
+_CALL = re.compile(rf"(?<![\w.])({'|'.join(FORMULAS)})\(", re.IGNORECASE)
+_TEXT = re.compile(r'"[^"]*"')
+_SPILL_REFERENCE = re.compile(r"(?:('(?:[^']|'')+'|[\w.]+)!)?\$?([A-Z]{1,3})\$?([0-9]+)#")
+
+
+@dataclass(frozen=True)
+class _Frozen:
+    sheet: str
+    area: Area
+    rows: list[list[object]]
+
+
+def formulas_to_values(excel: Excel) -> None:
+    workbook, _selected = require_front(excel)
+    layouts = {sheet.name: workbook.layout(sheet.name) for sheet in workbook.sheets() if sheet.has_cells}
+    formulas = {place: text for name in layouts for place, text in _formulas(workbook, name, layouts[name].used)}
+    ours = [place for place, text in formulas.items() if _CALL.search(text)]
+    filled = dict.fromkeys((sheet, excel.run("Filled", workbook.name, sheet, cell)) for sheet, cell in ours)
+    frozen = [_frozen(workbook, sheet, Area.parse(address)) for sheet, address in filled if address]
+    if not frozen:
+        raise Refusal(_("This workbook has no Clusterbook formulas."))
+    _require_no_dependants(formulas, set(ours))
+    for sheet in {item.sheet for item in frozen}:
+        workbook.require_unprotected(sheet)
+    question = ngettext(
+        "Replace {count} Clusterbook formula by its values? This cannot be undone.",
+        "Replace {count} Clusterbook formulas by their values? This cannot be undone.",
+        len(frozen),
+    )
+    if not excel.confirms(question.format(count=len(frozen))):
+        return
+    with excel.editing():
+        for item in frozen:
+            _freeze(workbook, item, layouts[item.sheet].hidden_rows)
+
+
+def _formulas(workbook: OpenWorkbook, sheet: str, used: Area) -> Iterator[tuple[tuple[str, str], str]]:
+    """Each formula by its sheet and cell, without its quoted text."""
+    rows = as_rows(workbook.book.sheets[sheet].range(str(used)).formula)
+    for row, texts in zip(used.rows, rows, strict=True):
+        for column, text in zip(used.columns, texts, strict=True):
+            if isinstance(text, str) and text.startswith("="):
+                yield (sheet, cell_name(row, column)), _TEXT.sub("", text)
+
+
+def _frozen(workbook: OpenWorkbook, sheet: str, area: Area) -> _Frozen:
+    values = read_area(workbook.book.sheets[sheet], area, workbook.excel.system)
+    for error in (value for value in values.others if isinstance(value, CellError)):
+        text = _('The formula in {area} on "{sheet}" gives {error}, so nothing was changed: mend or delete it.')
+        raise Refusal(text.format(area=area, sheet=sheet, error=error.text))
+    return _Frozen(sheet, area, values.tolist())
+
+
+def _require_no_dependants(formulas: dict[tuple[str, str], str], ours: set[tuple[str, str]]) -> None:
+    """A reference such as G1# would turn into #REF! once G1 no longer spills."""
+    for (sheet, cell), text in formulas.items():
+        for other_sheet, letters, digits in _SPILL_REFERENCE.findall(text) if (sheet, cell) not in ours else ():
+            if (other_sheet.strip("'").replace("''", "'") or sheet, letters + digits) in ours:
+                words = _('{cell} on "{sheet}" refers to {spill}#, which would break: give it a plain range first.')
+                raise Refusal(words.format(cell=cell, sheet=sheet, spill=letters + digits))
+
+
+def _freeze(workbook: OpenWorkbook, item: _Frozen, hidden: frozenset[int]) -> None:
+    sheet, area = workbook.book.sheets[item.sheet], item.area
+    first: Any = sheet.range(cell_name(area.top, area.left))
+    with ExitStack() as undo:
+        undo.callback(_restore, sheet.range(str(area)), first, first.formula, area.size > 1)
+        # An array formula can only be cleared whole, and a spilling one only at its first cell.
+        sheet.range(str(area)).clear_contents()
+        for offset, column in enumerate(area.columns):
+            values = [row[offset] for row in item.rows]
+            write_column(workbook, item.sheet, replace(area, left=column, right=column), values, hidden)
+        undo.pop_all()
+
+
+def _restore(cells: Any, first: Any, formula: str, is_array: bool) -> None:
+    cells.clear_contents()
+    if is_array:
+        cells.formula_array = formula
+    else:
+        first.formula = formula

@@ -1,0 +1,54 @@
+"""The Help button: a guide made from the declarations, so that it needs no connection and is never out of date."""
+
+from importlib.metadata import version
+
+from clusterbook.cards.model import Card, Grid, Text
+from clusterbook.language import _, current_language
+from clusterbook_excel.live.excel import Excel
+from clusterbook_excel.live.formulas import ARGUMENTS, FORMULAS
+from clusterbook_excel.render.sheet import render_card
+
+
+def show_help(excel: Excel) -> None:
+    card = _guide()
+    excel.open_copy(card.title, render_card(card, card.sheet_name))
+
+
+def _guide() -> Card:
+    steps = [
+        _("1. Click any cell of your table, or select the columns to use. Pick a method, or keep the defaults."),
+        _("2. Press Choose k. Its card says how many clusters the data support, if any."),
+        _(
+            "3. Set Clusters, and press Cluster. You get a column beside your rows, and a card that opens with a verdict."
+        ),
+    ]
+    more = [
+        _("Settings adds a sheet with every setting and a role for each column. The ribbon then follows that sheet."),
+        _("A grey control is fixed by another: k-means, for one, works with Euclidean distance only."),
+        _("Hidden and filtered rows are left out, and so are rows with gaps. Their cells stay empty."),
+        _("Hold Esc to stop a run. Undo does not take a run back; Remove this run does."),
+        _('If something does not work, press Self-test, or run "clusterbook doctor" in a terminal.'),
+    ]
+    formulas = Grid(
+        "formulas",
+        _("Formulas"),
+        _("They need Excel for Windows, and take their settings from options alone."),
+        [_("Formula"), _("Returns")],
+        ["text", "text"],
+        [[formula.signature, _(formula.help)] for formula in FORMULAS.values()],
+    )
+    arguments = Grid(
+        "arguments",
+        _("Their arguments"),
+        _("Those in square brackets may be left out."),
+        [_("Argument"), _("Meaning")],
+        ["text", "text"],
+        [[name, _(argument.help)] for name, argument in ARGUMENTS.items()],
+    )
+    return Card(
+        _("Clusterbook help"),
+        _("Version {version}").format(version=version("clusterbook")),
+        _("Help"),
+        current_language(),
+        [Text(_("Three steps"), steps), Text(_("Good to know"), more), formulas, arguments],
+    )

@@ -1,0 +1,40 @@
+"""The files that the build puts into the wheel."""
+
+from dataclasses import dataclass
+from importlib.resources import files
+
+from clusterbook.language import N_
+
+ADD_IN = "clusterbook.xlam"
+"""Its name once installed, whatever its language."""
+
+
+@dataclass(frozen=True)
+class Template:
+    name: str
+    label: str
+    tip: str
+
+    @property
+    def file_name(self) -> str:
+        return f"{self.name}.xlsx"
+
+
+TEMPLATES = {
+    template.name: template
+    for template in (
+        Template("penguins", N_("Penguins"), N_("Body measurements of 344 penguins: the place to start.")),
+        Template("survey", N_("Survey"), N_("A synthetic survey with ratings, categories and gaps.")),
+        Template("expression", N_("Gene expression"), N_("A synthetic matrix with three planted biclusters.")),
+        Template("formulas", N_("Formula tour"), N_("The formulas at work on the penguins.")),
+        Template("starter", N_("Blank starter"), N_("An empty sheet for your table, and the settings sheet.")),
+    )
+}
+
+
+def add_in_name(language: str) -> str:
+    return f"clusterbook.{language}.xlam"
+
+
+def shipped(name: str) -> bytes:
+    return files("clusterbook_templates").joinpath(name).read_bytes()

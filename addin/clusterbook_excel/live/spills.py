@@ -1,0 +1,72 @@
+"""Results in the shapes that formulas return: rows of plain values, with empty text where there is nothing."""
+
+import math
+import textwrap
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from clusterbook.cards.formats import NOT_AVAILABLE
+from clusterbook.cards.model import Cell, Grid
+from clusterbook.language import _
+from clusterbook.notes import Note, Unavailable
+from clusterbook.refusals import Refusal
+from clusterbook_excel.cells.reading import FoundTable
+
+Spill = list[list[str | float]]
+
+_LONGEST_TEXT = 255
+"""One longer text in an array makes all of it #VALUE!."""
+
+
+def available(part: Any) -> Any:
+    if isinstance(part, Unavailable):
+        raise Refusal(part.reason)
+    return part
+
+
+def figure(value: Any) -> Spill:
+    if available(value) is None or not math.isfinite(value):
+        raise Refusal(_("This figure is undefined for these data."))
+    return [[float(value)]]
+
+
+def table(grid: Grid | Unavailable) -> Spill:
+    known: Grid = available(grid)
+    return plain_rows([known.headers, *known.rows])
+
+
+def beside_rows(found: FoundTable, columns: Mapping[str, Iterable[object]]) -> Spill:
+    """As tall as the range that the table came from, so that each value stands beside its own row."""
+    rows: Spill = [[""] * len(columns) for _row in found.sheet.area.rows]
+    if found.header_row:
+        rows[found.header_row - found.sheet.top] = list(columns)
+    for row, values in zip(found.table.row_numbers.tolist(), zip(*columns.values(), strict=True), strict=True):
+        rows[row - found.sheet.top] = [_plain(value) for value in values]
+    return rows
+
+
+def remarks(notes: Sequence[Note]) -> Spill:
+    levels = {"warning": _("Warning"), "note": _("Note")}
+    rows: Spill = [
+        ["" if continued else levels[note.level], line]
+        for note in notes
+        for continued, line in enumerate(textwrap.wrap(note.text, _LONGEST_TEXT))
+    ]
+    return rows or [[_("There is nothing to remark on.")]]
+
+
+def plain_rows(rows: Sequence[Sequence[object]]) -> Spill:
+    width = max(map(len, rows))
+    return [[*map(_plain, row), *[""] * (width - len(row))] for row in rows]
+
+
+def _plain(value: Any) -> str | float:
+    if isinstance(value, Cell):
+        value = value.value
+    if isinstance(value, Unavailable):
+        return NOT_AVAILABLE
+    if isinstance(value, str):
+        return value[:_LONGEST_TEXT]
+    return "" if value is None or value is pd.NA or not math.isfinite(value) else float(value)

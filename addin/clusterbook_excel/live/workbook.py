@@ -1,0 +1,124 @@
+"""An open workbook, as the reader of cells wants to see it."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from clusterbook.language import _
+from clusterbook.refusals import Refusal, folded
+from clusterbook_excel.cells.areas import LAST_ROW, Area
+from clusterbook_excel.cells.sheet import ExcelTable, Selection, SheetCells, SheetEntry
+from clusterbook_excel.live.excel import Excel
+from clusterbook_excel.live.values import cell_value, read_area
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What a sheet has besides values."""
+
+    used: Area
+    hidden_rows: frozenset[int]
+    hidden_columns: frozenset[int]
+    merges: Sequence[Area]
+    tables: Sequence[ExcelTable]
+    auto_filter: Area | None
+    pivots: Sequence[Area]
+    decimal_mark: str
+
+
+@dataclass(frozen=True)
+class OpenWorkbook:
+    excel: Excel
+    name: str
+
+    @property
+    def book(self) -> Any:
+        return self.excel.app.books[self.name]
+
+    def sheets(self) -> Sequence[SheetEntry]:
+        lines = self.excel.ask("Sheets", self.name)
+        return [SheetEntry(name, visible == "1", has_cells == "1") for name, visible, has_cells in lines]
+
+    def layout(self, sheet: str) -> Layout:
+        facts = defaultdict[str, list[list[str]]](list)
+        for kind, *fields in self.excel.ask("Layout", self.name, sheet):
+            facts[kind].append(fields)
+
+        def areas(kind: str) -> list[Area]:
+            return [Area.parse(address) for (address,) in facts[kind]]
+
+        def hidden(kind: str, positions: range) -> frozenset[int]:
+            return frozenset(place for place, mark in zip(positions, facts[kind][0][0], strict=True) if mark == "1")
+
+        (used,) = areas("used")
+        return Layout(
+            used,
+            hidden("rows", used.rows),
+            hidden("columns", used.columns),
+            areas("merge"),
+            [
+                ExcelTable(name, Area.parse(address), *(mark == "1" for mark in marks))
+                for name, address, *marks in facts["table"]
+            ],
+            next(iter(areas("filter")), None),
+            areas("pivot"),
+            facts["decimal"][0][0],
+        )
+
+    def cells(self, sheet: str, rows: range | None = None) -> SheetCells:
+        layout = self.layout(sheet)
+        wanted = Area(rows[0], layout.used.left, rows[-1], layout.used.right) if rows else layout.used
+        area = layout.used.overlap(wanted) or layout.used
+        return SheetCells(
+            sheet,
+            read_area(self.book.sheets[sheet], area, self.excel.system),
+            area.top,
+            area.left,
+            layout.hidden_rows,
+            layout.hidden_columns,
+            layout.merges,
+            layout.tables,
+            layout.auto_filter,
+            layout.pivots,
+            layout.decimal_mark,
+        )
+
+    def first_cell(self, sheet: str) -> object:
+        return cell_value(self.book.sheets[sheet].range("A1").raw_value)
+
+    def named(self, name: str) -> Selection | None:
+        tables = (table for sheet in self.book.sheets for table in sheet.tables)
+        cells = next((table.range for table in tables if folded(table.name) == folded(name)), None)
+        if cells is None:
+            names = (entry for entry in self.book.names if folded(entry.name.rpartition("!")[2]) == folded(name))
+            cells = next((entry.refers_to_range for entry in names if "#REF!" not in entry.refers_to), None)
+        if cells is None:
+            return None
+        return Selection(cells.sheet.name, tuple(Area.parse(part) for part in cells.address.split(",")))
+
+    def require_unprotected(self, sheet: str) -> None:
+        if self.excel.ask("Locks", self.name, sheet)[0][0] == "1":
+            raise Refusal(_('The sheet "{sheet}" is protected: unprotect it on the Review tab.').format(sheet=sheet))
+
+    def structure_is_protected(self) -> bool:
+        return self.excel.ask("Locks", self.name, self.sheets()[0].name)[0][1] == "1"
+
+    def takes_sheets(self) -> bool:
+        """An .xls workbook has fewer rows than our sheets, and so refuses them."""
+        return not self.structure_is_protected() and self.book.sheets[0].cells.shape[0] == LAST_ROW
+
+
+def in_front(excel: Excel) -> tuple[OpenWorkbook, Selection] | None:
+    """The active workbook and what is selected in it; no areas if that is a chart or a shape."""
+    fields = [line[0] for line in excel.ask("Front")]
+    if not fields:
+        return None
+    book, sheet, *addresses = fields
+    return OpenWorkbook(excel, book), Selection(sheet, tuple(Area.parse(address) for address in addresses))
+
+
+def require_front(excel: Excel) -> tuple[OpenWorkbook, Selection]:
+    if front := in_front(excel):
+        return front
+    raise Refusal(_("No workbook is open for editing: open one, or press Enable Editing, and click in its table."))

@@ -1,0 +1,159 @@
+"""Changes to the open workbook. Excel's Undo does not cover them, so one that fails takes back what it did."""
+
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from itertools import chain, groupby
+from typing import Any
+
+from clusterbook.language import _
+from clusterbook.refusals import Refusal
+from clusterbook_excel.cells.areas import Area, cell_name
+from clusterbook_excel.cells.sheet import SheetCells
+from clusterbook_excel.jobs.outcome import Addition, Growth, NewSheet, Outcome
+from clusterbook_excel.jobs.removal import Removal
+from clusterbook_excel.live.values import as_rows, read_area, typed
+from clusterbook_excel.live.workbook import OpenWorkbook
+
+_NUMBER_FORMATS = {"index": "0.000", "percent": "0%"}
+
+
+def write_outcome(workbook: OpenWorkbook, outcome: Outcome) -> list[str]:
+    """Add the columns and the sheets, and show the card. Returns what the user must be told."""
+    addition, remarks = outcome.addition, list[str]()
+    if addition:
+        _require_room(workbook, addition, outcome.source)
+    with workbook.excel.editing(), ExitStack() as undo:
+        if addition:
+            remarks += _add_columns(workbook, addition, outcome.source.hidden_rows, undo)
+        remarks += add_sheets(workbook, outcome.sheets, undo)
+        undo.pop_all()
+    return remarks
+
+
+def add_sheets(workbook: OpenWorkbook, sheets: Sequence[NewSheet], undo: ExitStack) -> list[str]:
+    excel, book = workbook.excel, workbook.book
+    if not workbook.takes_sheets():
+        for sheet in reversed(sheets):
+            excel.open_copy(sheet.name, sheet.workbook)
+        return [_("No sheet can be added to an .xls or a protected workbook, so the card is open on its own.")]
+    for sheet in sheets:
+        with excel.borrowing(sheet.name, sheet.workbook) as borrowed:
+            undo.callback(borrowed.sheets[0].copy(after=book.sheets[-1]).delete)
+    book.sheets[sheets[0].name].activate()
+    return []
+
+
+def write_column(
+    workbook: OpenWorkbook, sheet: str, area: Area, values: Sequence[object], hidden: Collection[int]
+) -> None:
+    """Write one column, and read it back."""
+    cells = workbook.book.sheets[sheet]
+    for run in _runs(area, hidden):
+        part = values[run.top - area.top : run.bottom - area.top + 1]
+        cells.range(str(run)).raw_value = [[typed(value)] for value in part]
+    landed = read_area(cells, area, workbook.excel.system)[:, 0].tolist()
+    for row, wanted, found in zip(area.rows, values, landed, strict=True):
+        if found != (None if wanted == "" else wanted):
+            text = _("Excel did not keep the value that was written to {cell}, so the change was taken back.")
+            raise Refusal(text.format(cell=cell_name(row, area.left)))
+
+
+def clear_column(workbook: OpenWorkbook, sheet: str, area: Area, hidden: Collection[int]) -> None:
+    cells = workbook.book.sheets[sheet]
+    for run in _runs(area, hidden):
+        cells.range(str(run)).clear()
+
+
+def remove_run(workbook: OpenWorkbook, removal: Removal) -> None:
+    with workbook.excel.editing():
+        if removal.sheet:
+            for area in reversed(removal.areas):
+                layout = workbook.layout(removal.sheet)
+                holders = {table.name: table.area for table in layout.tables} | {None: layout.auto_filter}
+                for name, held in holders.items():
+                    if held and held.overlap(area) and held.left < area.left == held.right:
+                        _resize(workbook, removal.sheet, name, replace(held, right=held.right - 1))
+                        area = area.joined(replace(area, bottom=held.bottom)) if name else area
+                clear_column(workbook, removal.sheet, area, layout.hidden_rows)
+        for name in removal.sheets:
+            workbook.book.sheets[name].delete()
+        if removal.sheet and workbook.book.sheets[removal.sheet].visible:
+            workbook.book.sheets[removal.sheet].activate()
+
+
+def _runs(area: Area, hidden: Collection[int]) -> Iterator[Area]:
+    """Under a filter, an edit of visible and hidden rows together reaches the wrong cells."""
+    for _is_hidden, group in groupby(area.rows, hidden.__contains__):
+        rows = list(group)
+        yield replace(area, top=rows[0], bottom=rows[-1])
+
+
+def _covered(addition: Addition) -> Area:
+    left, right = addition.columns[0].column, addition.columns[-1].column
+    return Area(addition.header_row or addition.first_row, left, addition.last_row, right)
+
+
+def _require_room(workbook: OpenWorkbook, addition: Addition, source: SheetCells) -> None:
+    workbook.require_unprotected(addition.sheet)
+    if not workbook.excel.system.holds_excel:
+        now = workbook.cells(addition.sheet)
+        if (now.area, now.values.tolist()) != (source.area, source.values.tolist()):
+            raise Refusal(_("The sheet was changed during the run, so nothing was written: run it again."))
+    # On a Mac, only this tells an empty cell from a formula that gives empty text.
+    area = _covered(addition)
+    if any(chain.from_iterable(as_rows(workbook.book.sheets[addition.sheet].range(str(area)).formula))):
+        raise Refusal(_("{area} holds formulas, so nothing was written: insert an empty column.").format(area=area))
+
+
+def _add_columns(workbook: OpenWorkbook, addition: Addition, hidden: Collection[int], undo: ExitStack) -> list[str]:
+    sheet, covered = workbook.book.sheets[addition.sheet], _covered(addition)
+    areas = [replace(covered, left=column.column, right=column.column) for column in addition.columns]
+    for area in areas:
+        undo.callback(clear_column, workbook, addition.sheet, area, hidden)
+    remarks = _grow(workbook, addition.sheet, addition.growth, undo) if addition.growth else []
+    for column, area in zip(addition.columns, areas, strict=True):
+        gap = [None] * (addition.first_row - area.top - 1)
+        values = [column.heading, *gap, *column.values] if addition.header_row else column.values
+        # A format left over from text or dates would change the numbers.
+        _set_format(sheet, area, hidden, _NUMBER_FORMATS.get(column.format, "General"))
+        write_column(workbook, addition.sheet, area, values, hidden)
+    _dress(workbook, addition, covered)
+    return remarks
+
+
+def _set_format(sheet: Any, area: Area, hidden: Collection[int], number_format: str) -> None:
+    if sheet.range(str(area)).number_format != number_format:
+        for run in _runs(area, hidden):
+            sheet.range(str(run)).number_format = number_format
+
+
+def _dress(workbook: OpenWorkbook, addition: Addition, covered: Area) -> None:
+    parts = [replace(covered, top=addition.first_row)]
+    if addition.header_row:
+        parts.append(replace(covered, bottom=addition.header_row))
+    for part in parts:
+        workbook.excel.run("Dress", workbook.name, addition.sheet, str(part), cell_name(part.top, addition.styled_like))
+    for column in addition.columns if addition.header_row else ():
+        heading = workbook.book.sheets[addition.sheet].range(cell_name(covered.top, column.column))
+        # With room for a filter's button.
+        if heading.column_width < (width := len(column.heading) + 3):
+            heading.column_width = width
+
+
+def _grow(workbook: OpenWorkbook, sheet: str, growth: Growth, undo: ExitStack) -> list[str]:
+    if _resize(workbook, sheet, growth.table, growth.new):
+        undo.callback(_resize, workbook, sheet, growth.table, growth.old)
+        return []
+    return [
+        _("The filter could not be widened: switch it off and on before you sort, or the new column will not move.")
+    ]
+
+
+def _resize(workbook: OpenWorkbook, sheet: str, table: str | None, area: Area) -> bool:
+    """A Table, or without a name the sheet's filter."""
+    if table is None:
+        return bool(workbook.excel.run("Refilter", workbook.name, sheet, str(area)))
+    cells = workbook.book.sheets[sheet]
+    cells.tables[table].resize(cells.range(str(area)))
+    return True

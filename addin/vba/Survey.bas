@@ -1,0 +1,132 @@
+' What Python asks about a workbook and xlwings cannot tell, or not quickly, or not on both systems.
+' Answers are text: lines of fields with tabs between them. Books and sheets come by name, cells by address.
+Option Explicit
+Option Private Module
+
+' The workbook in front, its sheet, and each selected area. Empty if there is no workbook.
+Public Function ClusterbookFront() As String
+    Dim area As Object
+    If ActiveWorkbook Is Nothing Then Exit Function
+    ClusterbookFront = Fields(ActiveWorkbook.Name) & Fields(ActiveSheet.Name)
+    If TypeName(Selection) <> "Range" Then Exit Function
+    For Each area In Selection.Areas
+        ClusterbookFront = ClusterbookFront & Fields(area.Address)
+    Next area
+End Function
+
+Public Function ClusterbookSheets(ByVal bookName As String) As String
+    Dim sheet As Object
+    For Each sheet In Workbooks(bookName).Sheets
+        ClusterbookSheets = ClusterbookSheets & _
+            Fields(sheet.Name, Bit(sheet.Visible = xlSheetVisible), Bit(TypeName(sheet) = "Worksheet"))
+    Next sheet
+End Function
+
+Public Function ClusterbookLayout(ByVal bookName As String, ByVal sheetName As String) As String
+    Dim sheet As Object, used As Object, part As Object, found As String
+    Set sheet = Workbooks(bookName).Worksheets(sheetName)
+    Set used = Trimmed(sheet.UsedRange)
+    found = Fields("used", used.Address) & Fields("decimal", DecimalMark()) & Merges(used)
+    found = found & Fields("rows", Hidden(used.EntireRow.Rows)) & Fields("columns", Hidden(used.EntireColumn.Columns))
+    If sheet.AutoFilterMode Then found = found & Fields("filter", sheet.AutoFilter.Range.Address)
+    For Each part In sheet.ListObjects
+        found = found & Fields("table", part.Name, part.Range.Address, _
+            Bit(part.ShowHeaders), Bit(part.ShowTotals), Bit(part.SourceType = xlSrcRange))
+    Next part
+    For Each part In sheet.PivotTables
+        found = found & Fields("pivot", part.TableRange2.Address)
+    Next part
+    ClusterbookLayout = found
+End Function
+
+' Whether the sheet's cells are protected, and whether the workbook's list of sheets is.
+Public Function ClusterbookLocks(ByVal bookName As String, ByVal sheetName As String) As String
+    With Workbooks(bookName)
+        ClusterbookLocks = Fields(Bit(.Sheets(sheetName).ProtectContents), Bit(.ProtectStructure))
+    End With
+End Function
+
+' All the cells that the formula in this one fills. Empty for text that only looks like a formula.
+Public Function ClusterbookFilled(ByVal bookName As String, ByVal sheetName As String, ByVal place As String) As String
+    Dim cell As Object
+    Set cell = Workbooks(bookName).Worksheets(sheetName).Range(place)
+    If Not cell.HasFormula Then Exit Function
+    ClusterbookFilled = cell.Address
+    If cell.HasArray Then ClusterbookFilled = cell.CurrentArray.Address
+    On Error Resume Next ' The formula does not spill, or this Excel has no spilling.
+    ClusterbookFilled = cell.SpillingToRange.Address
+End Function
+
+Public Function ClusterbookChoices() As String
+    Dim setting As Variant
+    For Each setting In Split(Declared("settings"), ",")
+        ClusterbookChoices = ClusterbookChoices & Fields(setting, Stored(setting))
+    Next setting
+End Function
+
+Public Function DecimalMark() As String
+    DecimalMark = Application.International(xlDecimalSeparator)
+End Function
+
+' Without the empty rows below and columns to the right, of which formatting can leave a million in the used range.
+Private Function Trimmed(ByVal area As Object) As Object
+    Dim tall As Long, wide As Long, cut As Long
+    tall = area.Rows.Count
+    wide = area.Columns.Count
+    cut = 524288
+    Do While cut > 0
+        If cut < tall Then If IsBlank(Block(area, tall - cut + 1, 1, tall, wide)) Then tall = tall - cut
+        If cut < wide Then If IsBlank(Block(area, 1, wide - cut + 1, tall, wide)) Then wide = wide - cut
+        cut = cut \ 2
+    Loop
+    Set Trimmed = Block(area, 1, 1, tall, wide)
+End Function
+
+Private Function IsBlank(ByVal area As Object) As Boolean
+    IsBlank = (Application.WorksheetFunction.CountA(area) = 0)
+End Function
+
+' A 1 for each hidden row or column, and a 0 for each other.
+Private Function Hidden(ByVal strips As Object) As String
+    Dim strip As Object, marks As String, position As Long
+    marks = String$(strips.Count, "0")
+    For Each strip In strips
+        position = position + 1
+        If strip.Hidden Then Mid$(marks, position, 1) = "1"
+    Next strip
+    Hidden = marks
+End Function
+
+' By halving, so that a long table under one merged title takes a few dozen questions.
+Private Function Merges(ByVal area As Object) As String
+    Dim tall As Long, wide As Long
+    If Not IsNull(area.MergeCells) Then If Not area.MergeCells Then Exit Function
+    tall = area.Rows.Count
+    wide = area.Columns.Count
+    If tall > 1 Then
+        Merges = Merges(Block(area, 1, 1, tall \ 2, wide)) & Merges(Block(area, tall \ 2 + 1, 1, tall, wide))
+    ElseIf wide > 1 Then
+        Merges = Merges(Block(area, 1, 1, 1, wide \ 2)) & Merges(Block(area, 1, wide \ 2 + 1, 1, wide))
+    ElseIf area.Address = area.MergeArea.Cells(1, 1).Address Then
+        Merges = Fields("merge", area.MergeArea.Address)
+    End If
+End Function
+
+' Offset would jump over merged cells.
+Private Function Block(ByVal area As Object, ByVal top As Long, ByVal first As Long, _
+        ByVal bottom As Long, ByVal last As Long) As Object
+    Set Block = area.Worksheet.Range(area.Cells(top, first), area.Cells(bottom, last))
+End Function
+
+Private Function Fields(ParamArray parts() As Variant) As String
+    Dim part As Variant
+    For Each part In parts
+        Fields = Fields & part & vbTab
+    Next part
+    Fields = Fields & vbLf
+End Function
+
+' CStr(True) is a word of the user's language.
+Private Function Bit(ByVal condition As Boolean) As String
+    Bit = IIf(condition, "1", "0")
+End Function

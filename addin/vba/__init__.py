@@ -1,0 +1,1 @@
+"""The sources of clusterbook.xlam, and what builds it."""

@@ -1,0 +1,59 @@
+"""The ribbon's XML, in the current language."""
+
+from lxml import etree
+
+from clusterbook.language import _
+from clusterbook_excel.live.ribbon import GROUPS, Button, Field, Menu
+
+NAMESPACE = "http://schemas.microsoft.com/office/2006/01/customui"
+
+
+def ribbon_xml() -> bytes:
+    root = etree.Element(f"{{{NAMESPACE}}}customUI", {"onLoad": "ClusterbookLoad"}, nsmap={None: NAMESPACE})
+    tab = _add(_add(_add(root, "ribbon"), "tabs"), "tab", id="clusterbook", label="Clusterbook")
+    for number, group in enumerate(GROUPS):
+        parent = _add(tab, "group", id=f"group_{number}", label=_(group.label))
+        for control in group.controls:
+            if isinstance(control, Button):
+                _add_button(parent, control)
+            elif isinstance(control, Menu):
+                _add_menu(parent, control)
+            else:
+                _add_field(parent, control)
+    return etree.tostring(root, xml_declaration=True, encoding="UTF-8", pretty_print=True)
+
+
+def _add(parent: etree._Element, element: str, **attributes: str) -> etree._Element:
+    return etree.SubElement(parent, f"{{{NAMESPACE}}}{element}", attributes)
+
+
+def _wording(label: str, tip: str) -> dict[str, str]:
+    return {"label": _(label), "screentip": _(label), "supertip": _(tip)}
+
+
+def _add_button(parent: etree._Element, button: Button) -> None:
+    look = {"imageMso": button.icon} | ({"size": "large"} if button.large else {})
+    _add(parent, "button", id=button.name, onAction="ClusterbookPress", **look, **_wording(button.label, button.tip))
+
+
+def _add_menu(parent: etree._Element, menu: Menu) -> None:
+    element = _add(parent, "menu", id=menu.name, imageMso=menu.icon, **_wording(menu.label, menu.tip))
+    for button in menu.buttons:
+        _add_button(element, button)
+
+
+def _add_field(parent: etree._Element, field: Field) -> None:
+    name = field.key.replace(".", "_")
+    common = {"id": name, "tag": field.key, "getEnabled": "ClusterbookEnabled"}
+    common |= _wording(field.label, field.setting.about.help)
+    if field.setting.shape == "switch":
+        _add(parent, "checkBox", getPressed="ClusterbookTicked", onAction="ClusterbookTick", **common)
+        return
+    items = field.items()
+    common["sizeString"] = max(items.values(), key=len) + "__"
+    if field.setting.shape == "choice":
+        control = _add(parent, "dropDown", getSelectedItemID="ClusterbookItem", onAction="ClusterbookPick", **common)
+    else:
+        control = _add(parent, "comboBox", getText="ClusterbookText", onChange="ClusterbookType", **common)
+    for value, label in items.items():
+        _add(control, "item", id=f"{name}_{value}", label=label)

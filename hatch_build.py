@@ -1,0 +1,33 @@
+"""Adds to the wheel what is built and not kept in git: the translations, the add-ins and the sample workbooks."""
+
+import runpy
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from babel.messages.mofile import write_mo
+from babel.messages.pofile import read_po
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+
+
+class BuiltFiles(BuildHookInterface):
+    def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        root = Path(self.root)
+        # First, because the add-ins are worded with them; and beside their sources, where an editable install looks.
+        for source in root.glob("engine/clusterbook/locale/*/LC_MESSAGES/clusterbook.po"):
+            with source.open("rb") as catalogue, source.with_suffix(".mo").open("wb") as compiled:
+                write_mo(compiled, read_po(catalogue))
+            build_data["artifacts"].append(source.with_suffix(".mo").relative_to(root).as_posix())
+
+        sys.path[:0] = [str(root / "engine"), str(root / "addin")]
+        from vba.build import build_add_ins
+
+        build_templates = runpy.run_path(str(root / "workbook_templates/build.py"))["build_templates"]
+        self._scratch = TemporaryDirectory()
+        folder = Path(self._scratch.name)
+        for file in (*build_add_ins(folder), *build_templates(folder)):
+            build_data["force_include"][str(file)] = f"clusterbook_templates/{file.name}"
+
+    def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
+        self._scratch.cleanup()

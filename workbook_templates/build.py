@@ -1,0 +1,203 @@
+"""Builds the sample workbooks: `python workbook_templates/build.py FOLDER`. The same sources give the same files."""
+
+import csv
+import io
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from xlsxwriter import Workbook
+from xlsxwriter.worksheet import Worksheet
+
+from clusterbook.cards import palette
+from clusterbook.language import speaking
+from clusterbook_excel.cells.settings_sheet import ColumnRole, StoredSettings
+from clusterbook_excel.live.shipped import TEMPLATES
+from clusterbook_excel.render.settings_sheet import draw_settings
+from clusterbook_excel.render.sheet import new_workbook
+
+Rows = Sequence[Sequence[object]]
+
+TOP = 5
+"""The header's row, from 0: under three lines of advice, the data's source and an empty row."""
+PENGUIN_CREDIT = "Data: Palmer penguins (Gorman, Williams and Fraser 2014; Horst, Hill and Gorman 2020; CC0)."
+SYNTHETIC = "Synthetic data: drawn at random for this sample. They describe no real {subject}."
+
+
+def build_templates(folder: Path) -> list[Path]:
+    builders = {builder.__name__: builder for builder in (penguins, survey, expression, formulas, starter)}
+    for name, template in TEMPLATES.items():
+        content = io.BytesIO()
+        with speaking("en"), new_workbook(content) as book:
+            builders[name](book)
+        (folder / template.file_name).write_bytes(content.getvalue())
+    return [folder / template.file_name for template in TEMPLATES.values()]
+
+
+def penguins(book: Workbook) -> None:
+    advice = [
+        "1. Click any cell of the table, and open the Clusterbook tab.",
+        "2. Press Choose k to see how many clusters the four measurements support.",
+        "3. Set Clusters to 3 and press Cluster. Then compare the new column with the species.",
+    ]
+    _table(book, _sheet(book, "Penguins", advice, PENGUIN_CREDIT), _penguin_rows())
+
+
+def survey(book: Workbook) -> None:
+    advice = [
+        "1. Look at the Clusterbook sheet: it gives each column a role, and picks Gower distance for the mixed types.",
+        "2. Come back here, and press Choose k on the Clusterbook tab.",
+        "3. Set Clusters to the number that it suggests, and press Cluster.",
+    ]
+    rows = _survey_rows()
+    _table(book, _sheet(book, "Survey", advice, SYNTHETIC.format(subject="people")), rows)
+    roles = {
+        "Respondent": "label",
+        "Shops": "ordinal",
+        "Channel": "categorical",
+        "Age": "describe",
+        "Region": "describe",
+    }
+    values = {"run.sheet": "Survey", "data.missing": "median", "clustering.method": "pam", "clustering.metric": "gower"}
+    columns = [
+        ColumnRole(str(name), roles.get(str(name), "use"), "<".join(_HOW_OFTEN) * (name == "Shops")) for name in rows[0]
+    ]
+    draw_settings(book, StoredSettings(values, tuple(columns)))
+
+
+def expression(book: Workbook) -> None:
+    advice = [
+        "1. Click any cell of the table, and open the Clusterbook tab.",
+        "2. Press Bicluster. Plaid, the default method, finds the number of biclusters by itself.",
+        "3. Scroll down its card to the heat map: three blocks of 25 genes and 6 samples were planted.",
+    ]
+    random = np.random.default_rng(11)
+    levels = random.normal(8, 0.5, (200, 30))
+    genes, samples = random.permutation(200), random.permutation(30)
+    for block in range(3):
+        levels[np.ix_(genes[25 * block : 25 * (block + 1)], samples[6 * block : 6 * (block + 1)])] += 3
+    header = ["Gene", *(f"Sample {number}" for number in range(1, 31))]
+    rows = [header, *([f"Gene {number}", *row] for number, row in enumerate(levels.round(2).tolist(), 1))]
+    _table(book, _sheet(book, "Expression", advice, SYNTHETIC.format(subject="genes")), rows)
+    values = {"run.analysis": "bicluster", "run.sheet": "Expression"}
+    draw_settings(book, StoredSettings(values, tuple(ColumnRole(name) for name in header)))
+
+
+def formulas(book: Workbook) -> None:
+    advice = [
+        "1. Columns G to K hold formulas, each in its top cell. They need the add-in and Excel for Windows.",
+        "2. The sheet Tour has the others. Change k in its yellow cell, and all of them follow.",
+        "3. Before you send such a workbook to someone without the add-in, press Formulas to values.",
+    ]
+    rows = [[row[0], *row[2:6]] for row in _penguin_rows()]
+    sheet = _sheet(book, "Penguins", advice, PENGUIN_CREDIT)
+    _table(book, sheet, rows)
+    table, species = f"$A${TOP + 1}:$E${TOP + len(rows)}", f"Penguins!$A${TOP + 1}:$A${TOP + len(rows)}"
+    sheet.set_column(6, 10, 12)
+    for column, name in {6: "CLUSTER", 7: "CLUSTER_SILHOUETTE_ROWS", 9: "CLUSTER_MDS"}.items():
+        sheet.write_dynamic_array_formula(TOP, column, TOP, column, f"={name}({table},Tour!$B$1)", None, "")
+    data = f"Penguins!{table}"
+    _tour(
+        book,
+        {
+            f"=CLUSTER_SILHOUETTE({data},B1)": 1,
+            f'=CLUSTER_SILHOUETTE({data},B1,"method=pam; metric=manhattan")': 1,
+            f"=CLUSTER_SILHOUETTE({data},{species})": 1,
+            f'=CLUSTER_INDEX({data},B1,"variance_explained")': 1,
+            f"=CLUSTER_ARI(CLUSTER({data},B1),{species})": 1,
+            f"=CLUSTER_BEST_K({data})": 1,
+            f"=CLUSTER_HOPKINS({data})": 1,
+            f"=CLUSTER_SIZES({data},B1)": 12,
+            f"=CLUSTER_PROFILES({data},B1)": 12,
+            f"=CLUSTER_MEDOIDS({data},B1)": 12,
+            f"=CLUSTER_CONTRIBUTION({data},B1)": 6,
+            f"=CLUSTER_STABILITY({data},B1)": 12,
+            f'=CLUSTER_COMPARE({data},"k_max=6")': 7,
+            f"=CLUSTER_DISTANCES(Penguins!$A${TOP + 1}:$E${TOP + 4})": 5,
+            f"=CLUSTER_NOTES({data},B1)": 1,
+        },
+    )
+
+
+def starter(book: Workbook) -> None:
+    advice = [
+        f"1. Paste your table into cell A{TOP + 1}: a row of headings, then one row for each case.",
+        "2. On the Clusterbook tab, press Choose k. The Clusterbook sheet has every setting.",
+        "3. Set Clusters, and press Cluster.",
+    ]
+    _sheet(book, "Data", advice, "")
+    draw_settings(book, StoredSettings())
+
+
+def _sheet(book: Workbook, name: str, advice: Sequence[str], source: str) -> Worksheet:
+    sheet = book.add_worksheet(name)
+    sheet.write_column(0, 0, advice, book.add_format({"bold": True, "font_color": palette.ACCENT}))
+    sheet.write(3, 0, source, book.add_format({"font_color": palette.MUTED}))
+    sheet.set_selection(TOP, 0, TOP, 0)
+    return sheet
+
+
+def _table(book: Workbook, sheet: Worksheet, rows: Rows) -> None:
+    sheet.write_row(TOP, 0, rows[0], book.add_format({"bold": True, "bg_color": palette.HEADER, "bottom": 1}))
+    for place, row in enumerate(rows[1:], TOP + 1):
+        sheet.write_row(place, 0, row)
+    for column, values in enumerate(zip(*rows, strict=True)):
+        sheet.set_column(column, column, max(len(str(value)) for value in values) + 2)
+
+
+def _tour(book: Workbook, heights: dict[str, int]) -> None:
+    """Each formula as text, with its result beside it and that many rows for the result to spill into."""
+    sheet = book.add_worksheet("Tour")
+    sheet.set_column(0, 0, 78)
+    sheet.set_column(1, 14, 17)
+    sheet.write(0, 0, "k, from 2 to 10", book.add_format({"bold": True}))
+    sheet.write(0, 1, 3, book.add_format({"bg_color": palette.MARKS["input"], "border": 1}))
+    row = 2
+    for formula, height in heights.items():
+        sheet.write_string(row, 0, formula, book.add_format({"font_color": palette.ACCENT}))
+        sheet.write_dynamic_array_formula(row, 1, row, 1, formula, None, "")
+        row += height + 1
+
+
+def _penguin_rows() -> list[list[object]]:
+    def value(text: str) -> object:
+        return None if text in ("", "NA") else float(text) if text[0].isdigit() else text
+
+    with Path(__file__).with_name("penguins.csv").open(encoding="utf-8", newline="") as file:
+        return [[value(text) for text in row] for row in csv.reader(file)]
+
+
+_STATEMENTS = ("Price matters", "I use coupons", "Quality first", "I trust brands", "I like novelty", "I save time")
+_HOW_OFTEN = ("Rarely", "Monthly", "Weekly", "Daily")
+_CHANNELS = ("Discounter", "Specialist", "Online", "Corner shop")
+# Each segment's size, mean rating of each statement from 1 to 5, usual frequency, and mean age.
+_SEGMENTS = (
+    (130, (4.7, 4.5, 2.3, 2.0, 2.0, 2.6), 2, 46),
+    (110, (1.9, 1.6, 4.7, 4.5, 2.4, 2.4), 1, 54),
+    (90, (2.8, 3.0, 3.4, 2.4, 4.7, 4.4), 2, 29),
+    (70, (2.2, 1.5, 2.2, 3.4, 1.6, 4.7), 3, 38),
+)
+
+
+def _survey_rows() -> Rows:
+    random, answers = np.random.default_rng(7), []
+    for channel, (size, means, frequency, age) in zip(_CHANNELS, _SEGMENTS, strict=True):
+        for _person in range(size):
+            ratings = np.clip(random.normal(means, 0.65).round(), 1, 5).tolist()
+            answers.append(
+                [
+                    *(None if random.random() < 0.02 else rating for rating in ratings),
+                    _HOW_OFTEN[int(np.clip(round(random.normal(frequency, 0.5)), 0, 3))],
+                    channel if random.random() < 0.85 else str(random.choice(_CHANNELS)),
+                    None if random.random() < 0.03 else max(18, round(random.normal(age, 9))),
+                    str(random.choice(["North", "South", "East", "West"])),
+                ]
+            )
+    header = ["Respondent", *_STATEMENTS, "Shops", "Channel", "Age", "Region"]
+    order = random.permutation(len(answers))
+    return [header, *([f"R{number:03}", *answers[person]] for number, person in enumerate(order, 1))]
+
+
+if __name__ == "__main__":
+    print(*build_templates(Path(sys.argv[1])), sep="\n")
