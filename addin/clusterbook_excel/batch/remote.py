@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, Literal
 
 from clusterbook.language import _
 from clusterbook.progress import listener
@@ -110,7 +110,7 @@ def _deliver(future: Any, task: Task, content: bytes) -> list[Report]:
             raise Refusal(_("The file was changed during the run, so it was left alone: run again."))
         write_whole(task.destination, result)
     reports = [replace(Report(**entry), source=task.source) for entry in entries]
-    status = "skipped" if skipped else "done"
+    status: Literal["skipped", "done"] = "skipped" if skipped else "done"
     return [
         report if report.reason else replace(report, status=status, destination=task.destination) for report in reports
     ]

@@ -30,8 +30,10 @@ def write_summary(reports: Sequence[Report], folder: Path, overwrite: bool) -> P
 
 def _grid(reports: Sequence[Report], folder: Path) -> Grid:
     def shown(path: Path | None) -> str | None:
-        inside = path and path.absolute().is_relative_to(folder.absolute())
-        return path and str(path.absolute().relative_to(folder.absolute()) if inside else path)
+        if path is None:
+            return None
+        inside = path.absolute().is_relative_to(folder.absolute())
+        return str(path.absolute().relative_to(folder.absolute()) if inside else path)
 
     statuses = {"done": _("done"), "skipped": _("done before"), "refused": _("refused")}
     return Grid(

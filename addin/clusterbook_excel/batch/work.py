@@ -5,7 +5,6 @@ import json
 import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, replace
-from pathlib import Path
 
 from clusterbook.catalogue import ANALYSES, Analysis
 from clusterbook.language import _, speaking
@@ -108,7 +107,7 @@ def _process(task: Task) -> list[Report]:
     if earlier and not (task.output.json or task.output.cards):
         return earlier
     listener().update(_("Reading {name}").format(name=task.source.name), 0)
-    stamp, mark = _stamp(task.source), fingerprint(task) if task.destination else ""
+    mark = fingerprint(task) if task.destination else ""
     with open_workbook(task.source, task.order.encoding) as workbook:
         order = task.order if task.order.analysis else order_from_settings(workbook, task.order)
         analysis, outcomes, reports = ANALYSES[str(order.analysis)], list[Outcome](), list[Report]()
@@ -122,16 +121,9 @@ def _process(task: Task) -> list[Report]:
             return [replace(report, status="skipped") if report.destination else report for report in reports]
         if task.destination and outcomes:
             listener().update(_("Writing {name}").format(name=task.destination.name), 0)
-            if task.destination == task.source and _stamp(task.source) != stamp:
-                raise Refusal(_("The file was changed during the run, so it was left alone: run again."))
             finished_earlier(task)  # A long run gives a file time to appear there.
             save(workbook, outcomes, task.destination)
     return reports
-
-
-def _stamp(path: Path) -> tuple[int, int]:
-    status = path.stat()
-    return status.st_mtime_ns, status.st_size
 
 
 def _tables(workbook: Workbook, order: Order) -> Iterator[FoundTable]:

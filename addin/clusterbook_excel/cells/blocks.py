@@ -34,7 +34,7 @@ def _cut(sheet: SheetCells, senses: Senses) -> Iterator[Area]:
         part = _part(sheet, senses, area)
         strips = runs(np.asarray(part.any(axis=0)))
         # Nobody lays tables side by side in a text file: an empty column there is just that.
-        strips = [(strips[0][0], strips[-1][1])] if sheet.origin and strips else strips
+        strips = [(strips[0][0], strips[-1][1])] if sheet.is_text and strips else strips
         for left, right in strips:
             strip = Area(area.top, area.left + left, area.bottom, area.left + right - 1)
             for top, bottom in _tables_down(sheet, part[:, left:right], strip):
@@ -53,7 +53,7 @@ def _tables_down(sheet: SheetCells, senses: Senses, strip: Area) -> list[tuple[i
     tables, remarks = [first], list[tuple[int, int]]()
     for start, stop in later:
         top, bottom = tables[-1]
-        if stop - start < 3 and bottom - top > 2 and np.array_equal(senses[start], senses[bottom - 1]):
+        if stop - start < 3 and bottom - top > 2 and _alike(senses[start], senses[bottom - 1]):
             tables[-1], remarks = (top, stop), []
             continue
         first_above, last_above = np.searchsorted(rows, (top, bottom))
@@ -66,6 +66,12 @@ def _tables_down(sheet: SheetCells, senses: Senses, strip: Area) -> list[tuple[i
         else:
             tables, remarks = [*tables, *remarks, (start, stop)], []
     return [*tables, *remarks]
+
+
+def _alike(row: Senses, other: Senses) -> bool:
+    """The quick test, for sheets with an empty row after every one."""
+    same = np.count_nonzero((row == other) & (row != 0))
+    return bool(2 * same > len(row) and same == np.count_nonzero(np.minimum(row, other)))
 
 
 def _is_narrow(run: Senses, shape: Shape) -> bool:
@@ -83,7 +89,7 @@ def _carries_on(above: Shape, rows_above: int, run: Senses) -> bool:
     if rows_above < 3:
         return not below.is_wordy(opening)
     changed = above.values & below.words | above.words & below.values
-    return not above.is_wordy(opening) and (len(run) < 3 or 2 * np.count_nonzero(changed) < shared)
+    return not above.is_wordy(opening) and (len(run) < 3 or bool(2 * np.count_nonzero(changed) < shared))
 
 
 def _has_number_header(sheet: SheetCells, strip: Area, start: int, height: int) -> bool:

@@ -44,7 +44,9 @@ class SheetCells:
     decimal_mark: str | None = None
     """What "1,234" means where no value tells: from a CSV file's separator, or from Excel's settings."""
     origin: str = ""
-    """A sentence for the card on how a text file was read."""
+    """A sentence for the card on how the file was read."""
+    is_text: bool = False
+    """It comes from a CSV file."""
 
     @property
     def area(self) -> Area:

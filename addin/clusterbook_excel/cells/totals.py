@@ -73,7 +73,7 @@ class _Grid:
         firsts = self.sheet.values[self.rows, self.columns[first_places]]
         _where, codes, labels = firsts.distinct_others()
         mentions = np.array([isinstance(label, str) and bool(_HAS_TOTAL.search(label)) for label in labels], bool)
-        positions = np.flatnonzero(firsts.kinds == OTHER)[mentions[codes]]
+        positions: Ints = np.flatnonzero(firsts.kinds == OTHER)[mentions[codes]]
         # Where most rows say "Total ...", that is just what the cases are called.
         return positions if len(positions) <= min(len(self.rows) / 2, 2000) else positions[:0]
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from importlib import import_module
 from importlib.metadata import version
 from itertools import pairwise
 from pathlib import Path
@@ -67,6 +68,20 @@ def _app() -> App:
     book = flag("settings", Path | None, _("A workbook whose settings sheet serves for all."), Group(_("Input")))
     run = with_flags(commands.run, [*for_files, book, *language])
     listed.append(("run", _("Do what each workbook's settings sheet says."), run))
+    listed += [
+        ("install", _("Put the add-in into Excel."), with_flags(partial(_late, "install", "install"), language)),
+        ("uninstall", _("Take the add-in out of Excel."), with_flags(partial(_late, "install", "uninstall"), [])),
+        (
+            "doctor",
+            _("Check the installation, and name the fixes."),
+            with_flags(partial(_late, "doctor", "doctor"), []),
+        ),
+    ]
     for place, (name, help_text, command) in enumerate(listed):
         app.command(command, name=name, help=help_text, sort_key=place)
     return app
+
+
+def _late(module: str, function: str, **flags: object) -> int:
+    """Runs a command whose module is too slow to import for the help."""
+    return int(getattr(import_module(f"clusterbook_excel.cli.{module}"), function)(**flags))

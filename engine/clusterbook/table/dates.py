@@ -26,7 +26,7 @@ _FORMS = [
     )
 ]
 _CLOCK_ALONE = re.compile(_CLOCK)
-_MIGHT_BE_DATE = re.compile(r"\d{1,4}[-/. ]?\w|\w{3,9}\.? \d\d?,? \d")
+_MIGHT_BE_DATE = re.compile(r"\d{1,4}(?:[-/. ]|[^\W\d]{3})|\w{3,9}+\.? \d\d?,? \d")
 
 
 def days_of(value: date | time | timedelta) -> float:

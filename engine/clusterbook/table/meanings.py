@@ -62,7 +62,7 @@ class Meanings:
         return cls(flat[:, 0].astype(np.uint8), flat[:, 1:])
 
     def senses_in(self, cells: Loose) -> NDArray[np.uint8]:
-        senses = ((cells.kinds == NUMBER) & np.isfinite(cells.numbers)).astype(np.uint8)
+        senses = np.asarray((cells.kinds == NUMBER) & np.isfinite(cells.numbers), np.uint8)
         others = cells.kinds == OTHER
         senses[others] = self.senses[cells.numbers[others].astype(np.intp)]
         return senses
@@ -82,7 +82,7 @@ class Meanings:
 
 def only_reading(readings: Floats) -> int | None:
     """0 or 1 if every value can be read that way and some cannot be read the other."""
-    first_fails, second_fails = np.isnan(readings).any(axis=0)
+    first_fails, second_fails = np.isnan(readings[:, 0]).any(), np.isnan(readings[:, 1]).any()
     return int(first_fails) if first_fails != second_fails else None
 
 

@@ -33,7 +33,7 @@ def read_numeral(text: str) -> tuple[float, float] | None:
         may_group = len(fraction) == 3 and len(whole) <= 3 and whole[0] != "0"
         grouped = float(text.replace(mark, "")) if may_group else math.nan
         return (float(text), grouped) if mark == "." else (grouped, float(text.replace(",", ".")))
-    parts = _DRESSED.fullmatch(text.translate(_LOOKALIKES).removeprefix("'"))
+    parts = _DRESSED.fullmatch((text if text.isascii() else text.translate(_LOOKALIKES)).removeprefix("'"))
     if not parts:
         return None
     signs = "".join(filter(None, parts.group("open", "sign", "inner_sign", "trailing_sign")))

@@ -42,6 +42,8 @@ def read_column(
 
 def written(value: object) -> str:
     """A cell's value as the sheet shows it."""
+    if isinstance(value, str):
+        return unicodedata.normalize("NFC", cleaned(value))
     if isinstance(value, bool | np.bool_):
         return str(value).upper()
     if isinstance(value, float):
@@ -50,7 +52,7 @@ def written(value: object) -> str:
         return str(value.date())
     if isinstance(value, CellError):
         return value.text
-    return "" if value is None else unicodedata.normalize("NFC", cleaned(str(value)))
+    return "" if value is None else str(value)
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,7 @@ class _Reader:
 
     def _typed(self, sense: Sense) -> Column:
         fitting = self.senses == sense
-        values, notes = np.where(fitting, self.cells.numbers, np.nan), []
+        values, notes = np.where(fitting, self.cells.numbers, np.nan), list[Note]()
         from_text = fitting & (self.cells.kinds == OTHER)
         if from_text.any():
             values[fitting], notes = self._settled(sense, np.flatnonzero(fitting))
@@ -94,7 +96,7 @@ class _Reader:
         open_ = np.fmax(readings[:, 0], readings[:, 1]) > values
         if not open_.any():
             return values, []
-        choice, notes = only_reading(readings), []
+        choice, notes = only_reading(readings), list[Note]()
         if choice is None:
             first = int(positions[open_][0])
             if sense is Sense.DATE:

@@ -166,7 +166,7 @@ def test_one_cell_means_the_block_around_it():
 
 
 def test_in_a_text_file_an_empty_column_splits_nothing():
-    assert names(find([[a, None, b, c] for a, b, c in [HEADER, *ROWS]], origin="Text.")) == HEADER
+    assert names(find([[a, None, b, c] for a, b, c in [HEADER, *ROWS]], is_text=True)) == HEADER
 
 
 def test_whole_columns_and_several_areas():
