@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from clusterbook.clustering.fit import Fit, NearestRepresentative, Rule
-from clusterbook.clustering.trees.lance_williams import lance_williams_joins
+from clusterbook.clustering.trees.agglomeration import joins_by_chain, joins_by_closest_pair
+from clusterbook.clustering.trees.centroids import centroids_of
+from clusterbook.clustering.trees.lance_williams import rows_of
 from clusterbook.clustering.trees.spanning import spanning_joins
 from clusterbook.clustering.trees.tree import Joins, Tree, assemble
-from clusterbook.clustering.trees.ward import ward_joins
 from clusterbook.geometry.metrics import SQUARED, Metric
 from clusterbook.geometry.space import Geometry
 from clusterbook.language import _, ngettext, number
@@ -19,7 +20,8 @@ from clusterbook.refusals import Refusal
 from clusterbook.settings.clustering import ClusterSettings
 
 MOST_WITHOUT_ROWS, MOST_WITH_ROWS = 100_000, 30_000
-_ON_SQUARES = ("ward", "centroid", "median")
+_MAY_INVERT = ("centroid", "median")
+_ON_SQUARES = ("ward", *_MAY_INVERT)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +42,7 @@ class TreeFit(Fit):
                 "squares. Average linkage suits any metric."
             )
             notes.append(warning("ward_metric", text))
-        if self.linkage in ("centroid", "median"):
+        if self.linkage in _MAY_INVERT:
             text = _(
                 "Centroid and median linkage can merge lower than the merge before, which makes a tree hard to read."
             )
@@ -69,18 +71,22 @@ def build_tree(geometry: Geometry, linkage: str = "ward") -> Tree:
     if geometry.metric.is_euclidean and linkage not in ("average", "mcquitty"):
         # Single and complete linkage use only the order of distances, so they too can skip the square roots.
         geometry, root = replace(geometry, metric=Metric("squared")), True
-    on_centroids = linkage == "ward" and geometry.metric.formula[0] == SQUARED
+    on_centroids = linkage in _ON_SQUARES and geometry.metric.formula[0] == SQUARED
     limit = MOST_WITHOUT_ROWS if on_centroids or linkage == "single" else MOST_WITH_ROWS
     if len(geometry) > limit:
         text = _("This kind of tree takes at most {limit} objects and the table has {count}: use k-means or PAM.")
         raise Refusal(text.format(limit=number(limit), count=number(len(geometry))))
 
+    squared, inverts = root and not geometry.metric.behaves_as_squared, linkage in _MAY_INVERT
+    closest = geometry.nearest(geometry.matrix, skipping=np.arange(len(geometry))) if inverts else None
+
     def joins() -> Joins:
         if linkage == "single":
             return spanning_joins(geometry)
-        if on_centroids:
-            return ward_joins(geometry.points)
-        return lance_williams_joins(geometry, linkage, squared=root and not geometry.metric.behaves_as_squared)
+        clusters = centroids_of(geometry.points, linkage) if on_centroids else rows_of(geometry, linkage, squared)
+        if closest:
+            return joins_by_closest_pair(clusters, closest[0], closest[1] ** (2 if squared else 1))
+        return joins_by_chain(clusters, len(geometry))
 
     tree = assemble(run_one(joins, _("Building the tree")))
     return replace(tree, heights=np.sqrt(np.maximum(tree.heights, 0))) if root else tree

@@ -34,6 +34,7 @@ def assign_roles(table: Table, settings: DataSettings, takes_categories: bool, r
     named, described = (_find(table, names) for names in (settings.columns, settings.describe))
     label = table.column(settings.label) if settings.label else next(filter(_names_rows, table.columns), None)
     other_role = {column.name: _("describes the clusters") for column in described} | dict(reserved)
+    other_role |= {column.name: _("ignored on request") for column in _find(table, settings.ignore)}
     if label:
         other_role[label.name] = _("names the rows")
     declared = {name.rpartition(":")[0] or name for name in table.rejoined([*settings.categorical, *settings.ordinal])}

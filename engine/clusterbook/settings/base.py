@@ -15,7 +15,7 @@ from clusterbook.refusals import Refusal, folded, nearest
 
 Shape = Literal["switch", "choice", "integer", "number", "list", "column"]
 
-_SWITCH_WORDS = {
+SWITCH_WORDS = {
     True: ("on", "true", "yes", "1", "1.0", "да", "вкл", "истина"),
     False: ("off", "false", "no", "0", "0.0", "нет", "выкл", "ложь"),
 }
@@ -180,7 +180,7 @@ def _read_list(value: Any) -> tuple[str, ...]:
 
 
 def _read_switch(setting: Setting, value: object) -> bool:
-    for state, words in _SWITCH_WORDS.items():
+    for state, words in SWITCH_WORDS.items():
         if folded(value) in words:
             return state
     raise Refusal(_('{name} must be on or off, not "{value}".').format(name=setting.name, value=value))

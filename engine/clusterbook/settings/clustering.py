@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from clusterbook.language import N_, _
 from clusterbook.settings.base import About
-from clusterbook.settings.data import DataSettings
+from clusterbook.settings.data import DataSettings, Names
 
 MethodName = Literal["kmeans", "pam", "hierarchical"]
 MetricName = Literal[
@@ -41,6 +41,12 @@ class ClusterSettings(DataSettings):
     max_iterations: Annotated[int, About(N_("Most passes from each start."), 1, 10_000, _KMEANS)] = 100
     labels: Annotated[PerRow, About(N_("Column with a partition of your own to evaluate."), shape="column")] = None
     weights: Annotated[PerRow, About(N_("Column of survey weights, for k-means and PAM."), shape="column")] = None
+    align_with: Annotated[
+        PerRow, About(N_("Column of earlier memberships, whose numbers the new clusters take."), shape="column")
+    ] = None
+    extra_columns: Annotated[
+        Names, About(N_("More columns beside the rows: name, silhouette, distance, second, outlier."), shape="list")
+    ] = ()
     gap: Annotated[bool, About(N_("Compute the gap statistic when choosing k."))] = True
     references: Annotated[int, About(N_("Reference sets for the gap statistic."), 10, 1000)] = 100
     stability: Annotated[
@@ -68,6 +74,8 @@ class ClusterSettings(DataSettings):
             locks["standardize"] = True, _("Variables are compared as z-scores, so that distance means correlation.")
         elif self.metric == "gower" and "metric" not in locks:
             locks["standardize"] = False, _("Gower divides each column by its range itself.")
+        elif self.metric == "precomputed":
+            locks["standardize"] = False, _("A distance matrix is used as it is.")
         return locks
 
     def effective(self) -> Self:

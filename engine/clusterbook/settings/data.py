@@ -18,6 +18,7 @@ class DataSettings(Settings):
     ] = ()
     label: Annotated[str | None, About(N_("Column that names the rows on cards and charts."), shape="column")] = None
     describe: Annotated[Names, About(N_("Columns to profile per cluster, never clustered on."), shape="list")] = ()
+    ignore: Annotated[Names, About(N_("Columns to leave out altogether."), shape="list")] = ()
     hidden_rows: Annotated[Literal["exclude", "include"], About(N_("Whether hidden and filtered rows take part."))] = (
         "exclude"
     )

@@ -10,7 +10,15 @@ BICLUSTER = N_("Bicluster {number}")
 ROW_GROUP = N_("Row group")
 LATER_RUN = N_("{heading} (run {number})")
 
-_ADDED = (CLUSTER, BICLUSTER, ROW_GROUP)
+EXTRA = {
+    "name": N_("Cluster name"),
+    "silhouette": N_("Cluster silhouette"),
+    "distance": N_("Distance to cluster centre"),
+    "second": N_("Second-nearest cluster"),
+    "outlier": N_("Outlier in cluster"),
+}
+
+_ADDED = (CLUSTER, BICLUSTER, ROW_GROUP, *EXTRA.values())
 
 
 def is_added_heading(name: str) -> bool:

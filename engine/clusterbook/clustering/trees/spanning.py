@@ -46,7 +46,7 @@ def _grow(
         reached_from[position], barred[outside] = reached_from[outside], np.inf
         least, found_in = splat(np.inf), splat(0.0)
         for block in range(-(-outside // WIDTH)):
-            at, measured = block * WIDTH, distances(formula, blocks, block, point, np.int64(0))
+            at, measured = block * WIDTH, distances(formula, blocks, block, point, 0)
             reaches, sources = keep_least(load(reach, at), load(reached_from, at), measured, newest)
             store(reach, at, reaches)
             store(reached_from, at, sources)

@@ -1,0 +1,60 @@
+"""Clusters as points in Euclidean space, for Ward, centroid and median linkage: no matrix, and heights are squared."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from clusterbook.arrays import Floats, Ints
+from clusterbook.kernels.compiler import step
+from clusterbook.kernels.lanes import WIDTH, load, splat
+from clusterbook.kernels.layout import in_blocks, padded
+from clusterbook.kernels.steps import copy_out, keep_least, least_found, move_row, squared_distances
+
+
+class Centroids(NamedTuple):
+    """Live clusters are packed at the front of the arrays, so a search grows shorter with every merge."""
+
+    weighs_sizes: bool
+    takes_midpoints: bool
+    blocks: Floats
+    halves: Floats
+    """1 / (2 × size); NaN, which is never least, where there is no cluster."""
+    cluster_at: Ints
+    place_of: Ints
+    point: Floats
+
+
+def centroids_of(points: Floats, linkage: str) -> Centroids:
+    count = len(points)
+    blocks = in_blocks(points - points[count // 2])  # Averaging would lose digits to an offset.
+    halves, places = padded(np.full(count, 0.5), np.nan), (np.arange(count), np.arange(count))
+    return Centroids(linkage == "ward", linkage == "median", blocks, halves, *places, np.empty_like(points[:1]))
+
+
+@step
+def nearest_centroid(clusters: Centroids, cluster: int, merges: int) -> tuple[int, float]:
+    place, halves = clusters.place_of[cluster], clusters.halves
+    copy_out(clusters.blocks, place, clusters.point)
+    own, halves[place] = halves[place], np.nan
+    least, found_in = splat(np.inf), splat(0.0)
+    for block in range(-((merges - len(clusters.place_of)) // WIDTH)):
+        costs, theirs = squared_distances(clusters.blocks, block, clusters.point, 0), load(halves, block * WIDTH)
+        costs = costs / (theirs + own) if clusters.weighs_sizes else costs + 0 * theirs
+        least, found_in = keep_least(least, found_in, costs, block)
+    halves[place] = own
+    found, height = least_found(least, found_in)
+    return clusters.cluster_at[found], height
+
+
+@step
+def merge_centroids(clusters: Centroids, kept: int, gone: int, height: float, merges: int) -> None:
+    blocks, halves, place, hole = clusters.blocks, clusters.halves, clusters.place_of[kept], clusters.place_of[gone]
+    kept_size, gone_size = np.rint(0.5 / halves[place]), np.rint(0.5 / halves[hole])
+    share = 0.5 if clusters.takes_midpoints else gone_size / (kept_size + gone_size)
+    for feature in range(blocks.shape[1]):
+        at = place // WIDTH, feature, place % WIDTH
+        blocks[at] += share * (blocks[hole // WIDTH, feature, hole % WIDTH] - blocks[at])
+    halves[place], last = 0.5 / (kept_size + gone_size), len(clusters.place_of) - merges - 1
+    move_row(blocks, last, hole)
+    halves[hole], clusters.cluster_at[hole] = halves[last], clusters.cluster_at[last]
+    clusters.place_of[clusters.cluster_at[last]], halves[last] = hole, np.nan
