@@ -26,6 +26,8 @@ class Top:
     band_row: int | None = None
     """The upper of two header rows."""
     of_numbers: bool = False
+    legend_row: int | None = None
+    """Units or the wording of questions, between the header and the data."""
 
 
 def find_top(sheet: SheetCells, rows: Sequence[int], columns: Sequence[int]) -> Top:
@@ -43,7 +45,9 @@ def find_top(sheet: SheetCells, rows: Sequence[int], columns: Sequence[int]) -> 
     band = rows[header - 1] if header and rows[header - 1] == rows[header] - 1 else None
     if header == start and not any(merge.top == band and merge.left > columns[0] for merge in sheet.merges):
         band = None
-    return Top(rows[header] + 1, rows[header], band, not head.shape.names_in(senses[header]) and head.counts(header))
+    of_numbers = not head.shape.names_in(senses[header]) and head.counts(header)
+    units = rows[header + 1] if header + 2 < len(rows) and head.is_legend(header + 1) else None
+    return Top((units or rows[header]) + 1, rows[header], band, of_numbers, units)
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,6 +112,11 @@ class _Head:
             fills_gaps = fills_gaps and not all(upper[1:])
             return fills_gaps and not any(set(lower) & set(self._texts(other)) - {""} for other in self._below(row + 1))
         return (fills_gaps or tells_apart) and self._heads_values(row + 1)
+
+    def is_legend(self, row: int) -> bool:
+        senses = self.senses[row]
+        numeric = int(self.shape.numbers.sum())
+        return not is_value(senses).any() and 2 * self.shape.names_in(senses) >= numeric > 1
 
     def counts(self, row: int) -> bool:
         """Whether the row's numbers name columns: years, or steps such as 0, 2, 4 that are unlike the data below."""

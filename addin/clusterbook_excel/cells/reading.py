@@ -136,6 +136,9 @@ def _notes(top: Top, total_rows: list[int], table: ExcelTable | None) -> tuple[N
     if top.of_numbers:
         text = _("The numbers in row {row} were taken as the names of the columns.")
         notes.append(note("number_header", text.format(row=top.header_row)))
+    if top.legend_row:
+        text = _("Row {row} has words where the numbers belong, such as units, so it is not an observation.")
+        notes.append(note("legend_row", text.format(row=top.legend_row)))
     if top.header_row is None:
         notes.append(note("no_header", _("The table has no header row, so its columns are named by their letters.")))
     return tuple(notes)

@@ -13,14 +13,14 @@ _EARLIEST_DAY = -25_508  # 1 March 1900; Excel has no sound dates before it.
 
 
 def retyped(found: FoundTable) -> Loose:
-    """The sheet's values, with those of the table as they were read. Stray text and codes such as 007 stay text."""
+    """The sheet's values, with those of the table as they were read. Strays, units and codes such as 007 stay text."""
     sheet = found.sheet
     kinds, numbers, others = sheet.values.kinds.copy(), sheet.values.numbers.copy(), list(sheet.values.others)
     rows = found.table.row_numbers - sheet.top
     for place, column in zip(np.subtract(found.columns, sheet.left), found.table.columns, strict=True):
         cells = sheet.values[rows, place]
         senses = sheet.meanings.senses_in(cells)
-        as_text = (cells.kinds == OTHER) & column.present & (senses != Sense.CLOCK)
+        as_text = (cells.kinds == OTHER) & column.present & (senses < Sense.CLOCK)
         values = column.values[as_text]
         if column.kind is Kind.NUMBER and len(values) and not _are_codes(cells[as_text], values):
             kinds[rows[as_text], place], numbers[rows[as_text], place] = NUMBER, values

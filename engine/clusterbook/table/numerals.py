@@ -10,8 +10,13 @@ _DRESSED = re.compile(
     rf"(?P<trailing_sign>-)? ?(?:(?P<percent>%)|{_CURRENCY})?(?P<close>\))?",
     re.IGNORECASE,
 )
+_UNITS = (
+    "[µμnmck]?m[²³23]?|[µμmk]?g|[µμmd]?l|lbs?|oz|in|ft|mi|m?s|sec|min|h|hrs?|days?|months?|years?|yrs?|°[cf]?|kcal|"
+    "km/h|mph|[мск]?м[²³23]?|[мк]?г|м?л|шт|сек|мин|ч|дн|мес|лет"
+)
+_WITH_UNIT = re.compile(rf"(.{{0,24}}?\d)\s?({_UNITS})\.?", re.IGNORECASE)
 _PLAIN = re.compile(r"-?([0-9]+)(?:([.,])([0-9]+))?")
-_LOOKALIKES = str.maketrans("−–‒\u00a0\u202f\u2009’", "---   '")
+_LOOKALIKES = str.maketrans("−–‒\u00a0\u202f\u2009’０１２３４５６７８９．，－％", "---   '0123456789.,-%")
 
 
 def _convention(decimal: str, group: str) -> re.Pattern[str]:
@@ -22,6 +27,12 @@ def _convention(decimal: str, group: str) -> re.Pattern[str]:
 
 _CONVENTIONS = _convention(".", ","), _convention(",", ".")
 _NO_GROUPS = str.maketrans("", "", ".,' ")
+
+
+def split_unit(text: str) -> tuple[str, str] | None:
+    """The number and the unit of "39.1 mm"."""
+    match = _WITH_UNIT.fullmatch(text)
+    return (match[1], match[2].lower()) if match and read_numeral(match[1]) else None
 
 
 def read_numeral(text: str) -> tuple[float, float] | None:

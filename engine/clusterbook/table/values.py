@@ -1,6 +1,7 @@
 """Settles what a column of loose values holds. Nothing but the cells that notes name depends on the order of rows."""
 
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, time
@@ -16,6 +17,7 @@ from clusterbook.refusals import folded
 from clusterbook.table.loose import NUMBER, OTHER, CellError, Loose
 from clusterbook.table.meanings import Meanings, Sense, cleaned, only_reading
 from clusterbook.table.model import Column, Kind
+from clusterbook.table.numerals import split_unit
 
 _KINDS = {Sense.NUMBER: Kind.NUMBER, Sense.BOOLEAN: Kind.BOOLEAN, Sense.DATE: Kind.DATE, Sense.CLOCK: Kind.NUMBER}
 _POINT, _COMMA = 0, 1
@@ -68,7 +70,10 @@ class _Reader:
         counts = np.bincount(self.senses, minlength=len(Sense))
         commonest = max(_KINDS, key=lambda sense: counts[sense])
         others = sum(counts[sense] for sense in (*_KINDS, Sense.TEXT) if sense != commonest)
-        column = self._typed(commonest) if counts[commonest] > others or not others else self._as_text()
+        if counts[commonest] > others or not others:
+            column = self._typed(commonest)
+        else:
+            column = self._without_unit(int(counts[commonest] + others)) or self._as_text()
         return replace(column, notes=(*column.notes, *self._error_notes()), unreadable=self._uncalculated())
 
     def _typed(self, sense: Sense) -> Column:
@@ -88,6 +93,24 @@ class _Reader:
             set_aside=_("time of day") if sense is Sense.CLOCK else "",
             as_categories=self._as_text if stray.any() else None,
         )
+
+    def _without_unit(self, answers: int) -> Column | None:
+        """The numbers of a column that mostly reads "39.1 mm". Any other unit is stray text."""
+        where, codes, others = self.cells.distinct_others()
+        parts = [split_unit(cleaned(value)) if isinstance(value, str) else None for value in others]
+        uses = Counter[str]()
+        for part, count in zip(parts, np.bincount(codes).tolist(), strict=True):
+            if part:
+                uses[part[1]] += count
+        unit = next((unit for unit, count in uses.items() if 2 * count > answers), None)
+        if unit is None:
+            return None
+        bare = [part[0] if part and part[1] == unit else value for part, value in zip(parts, others, strict=True)]
+        cells, meanings = Loose(self.cells.kinds, self.cells.numbers.copy(), bare), Meanings.of(bare)
+        cells.numbers[where] = codes
+        column = replace(self, cells=cells, meanings=meanings, senses=meanings.senses_in(cells))._typed(Sense.NUMBER)
+        text = _('Column "{name}" was read as numbers, without the unit "{unit}".').format(name=self.name, unit=unit)
+        return replace(column, notes=(note("unit_dropped", text), *column.notes), as_categories=self._as_text)
 
     def _settled(self, sense: Sense, positions: NDArray[np.intp]) -> tuple[Floats, list[Note]]:
         """One value for each cell, where text such as 1,234 or 01/02/2024 has two readings."""
@@ -141,7 +164,7 @@ class _Reader:
         return order, [note("date_order", text.format(name=self.name, example=self._quoted(position)))]
 
     def _as_text(self) -> Column:
-        """Spellings that differ only in letter case or spacing are one level, named by the commonest."""
+        """Spellings that differ only in letter case, spacing or a full stop are one level, named by the commonest."""
         present = (self.senses >= Sense.NUMBER) & (self.senses <= Sense.NO_ANSWER)
         cells = self.cells[present]
         where, other_codes, others = cells.distinct_others()
@@ -152,7 +175,7 @@ class _Reader:
         uses: dict[str, int] = {}
         for spelling, count in zip(spellings, np.bincount(codes).tolist(), strict=True):
             uses[spelling] = uses.get(spelling, 0) + count
-        keys = {spelling: folded(spelling) for spelling in uses}
+        keys = {spelling: _level_key(spelling) for spelling in uses}
         names: dict[str, str] = {}
         for spelling, key in keys.items():
             rival = names.setdefault(key, spelling)
@@ -201,6 +224,10 @@ class _Reader:
         value = written(self.cells.item(position))
         shown = value if len(value) <= 40 else value[:39] + "…"
         return _('"{value}" ({cell})').format(value=shown, cell=self.locate(position))
+
+
+def _level_key(spelling: str) -> str:
+    return folded(unicodedata.normalize("NFKC", spelling)).removesuffix(".")
 
 
 def _in_keeping(candidates: Floats, certain: Floats) -> bool:

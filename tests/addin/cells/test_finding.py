@@ -108,6 +108,11 @@ def test_an_answer_called_average_is_an_observation():
     assert len(find([["Grade", "x"], *[[grade, 1] for grade in ["Good", "Average"] * 3]]).table) == 6
 
 
+def test_a_row_of_units_is_no_observation():
+    found = find([HEADER, ["EUR", "a month", None], *ROWS])
+    assert (names(found), numbers(found), codes(found)) == (HEADER, ROWS, ["legend_row"])
+
+
 def test_two_header_rows():
     rows = [["Name", "2024", None, "2025", None], [None, "Spend", "Visits", "Spend", "Age"]]
     found = find([*rows, *([*row, 1] for row in LABELLED)], merges=[A("A1:A2"), A("B1:C1"), A("D1:E1")])

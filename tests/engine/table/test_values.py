@@ -99,6 +99,16 @@ def test_levels_ignore_case_and_spaces_and_take_the_commonest_spelling():
     assert shown(["north", " North", "North ", "NA", None, 7.0]) == ["North", "North", "North", "NA", None, "7"]
 
 
+def test_wide_letters_and_a_full_stop_make_no_new_level():
+    assert read(["male", "male.", "ｍａｌｅ"]).levels == ("male",) and shown(["３９．１"]) == [39.1]
+
+
+def test_one_unit_is_dropped_and_another_is_never_mixed_in():
+    assert shown(["3,5 kg", "4kg", "5 KG", "500 g", "n/a"]) == [3.5, 4, 5, None, None]
+    assert [note.code for note in read(["3 kg", "4 kg", "500 g"]).notes] == ["unit_dropped", "stray_text"]
+    assert read(["1st", "2nd", "3 kg"]).kind is Kind.TEXT
+
+
 def test_switches():
     column = read([True, "false", " ИСТИНА", np.False_, "n/a"])
     assert column.kind is Kind.BOOLEAN and column.values[:4].tolist() == [1, 0, 1, 0] and not column.notes
