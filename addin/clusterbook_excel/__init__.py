@@ -1,1 +1,20 @@
 """Everything that knows what a cell is."""
+
+from os import PathLike
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from clusterbook.analysis.result import Result
+
+__all__ = ["to_excel"]
+
+
+def to_excel(result: "Result", path: str | PathLike[str]) -> None:
+    """Write a new .xlsx workbook: the table with its membership columns, and the card.
+
+    A file already at `path` is replaced, whole or not at all.
+    """
+    # Imported on first use, so that `clusterbook --help` does not wait for pandas.
+    from clusterbook_excel.files.export import export
+
+    export(result, path)

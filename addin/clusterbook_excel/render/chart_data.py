@@ -3,6 +3,9 @@
 import math
 from collections.abc import Sequence
 
+import numpy as np
+from xlsxwriter.utility import quote_sheetname, xl_range_abs
+
 from clusterbook.arrays import Floats
 from clusterbook_excel.render.page import Page
 
@@ -22,7 +25,8 @@ class ChartData:
         """A column under a heading. NaN leaves an empty cell, at which a chart breaks its line."""
         column, first = self.next_column, _FIRST_ROW + 1
         self.page.write(_FIRST_ROW, column, heading)
-        for row, value in enumerate(values, first):
+        cells: Sequence[str | float] = values.tolist() if isinstance(values, np.ndarray) else values
+        for row, value in enumerate(cells, first):
             if isinstance(value, str):
                 self.page.write(row, column, value)
             elif math.isfinite(value):
@@ -37,6 +41,11 @@ class ChartData:
             self.page.sheet.set_column(self.page.last_column + 2, self.next_column - 1, None, None, {"hidden": True})
         for row in range(self.page.next_row, self.next_row):
             self.page.sheet.set_row(row, None, None, {"hidden": True})
+
+
+def formula_of(column: Reference) -> str:
+    sheet, *corners = column
+    return f"={quote_sheetname(sheet)}!{xl_range_abs(*corners)}"
 
 
 def heading_of(column: Reference) -> Reference:

@@ -9,9 +9,9 @@ from xlsxwriter.chart import Chart as NativeChart
 
 from clusterbook.cards import palette
 from clusterbook.cards.charts.plot import AXIS_SIZE, LABEL_SIZE, Plot, Scale, marker_size, plotted
-from clusterbook.cards.lettering import FONT
+from clusterbook.cards.lettering import FONT, text_width
 from clusterbook.cards.model import Axis, Chart, Series
-from clusterbook_excel.render.chart_data import ChartData, Reference, heading_of
+from clusterbook_excel.render.chart_data import ChartData, Reference, formula_of, heading_of
 from clusterbook_excel.render.page import SLOT, SLOTS, Page
 from clusterbook_excel.render.prose import CAPTION
 
@@ -54,9 +54,8 @@ def _native(page: Page, data: ChartData, chart: Chart, plot: Plot) -> NativeChar
     # The legend lists the series of a combined line chart last.
     traces = sorted(plot.traces[:_MOST_SERIES], key=lambda trace: lines is not native and trace.draw == "dashed")
     traces = traces or [Series("", [np.nan], [np.nan])]
-    point_count = sum(len(trace.y) for trace in traces if trace.draw == "points")
     for trace in traces:
-        options = _references(data, trace, categories) | _appearance(chart, plot, trace, point_count)
+        options = _references(data, trace, categories) | _appearance(chart, plot, trace)
         (lines if trace.draw == "dashed" else native).add_series(options)
     if lines is not native and lines.series:
         native.combine(lines)
@@ -75,36 +74,39 @@ def _references(data: ChartData, trace: Series, categories: Reference | None) ->
     values = data.add(trace.name or "y", trace.y)
     options: Options = {"name": heading_of(values), "categories": places, "values": values}
     if len(trace.errors):
-        errors = data.add("±", trace.errors)
+        errors = formula_of(data.add("±", trace.errors))
         cached = np.nan_to_num(trace.errors).tolist()
         options["y_error_bars"] = {
             "type": "custom",
-            "plus_values": errors, "minus_values": errors, "plus_data": cached, "minus_data": cached,
+            "plus_values": errors,
+            "minus_values": errors,
+            "plus_data": cached,
+            "minus_data": cached,
             "line": {"color": palette.MUTED, "width": 1},
         }
     return options
 
 
-def _appearance(chart: Chart, plot: Plot, trace: Series, point_count: int) -> Options:
+def _appearance(chart: Chart, plot: Plot, trace: Series) -> Options:
     colour = palette.rgb(trace.colour)
     if trace.draw == "dashed":
         return {"line": {"color": colour, "width": 1, "dash_type": "dash"}, "marker": {"type": "none"}}
     if chart.kind not in ("scatter", "line"):
-        bars = {"gap": 60 if chart.x.ticks else 0, "overlap": 100 if plot.overlaid else 0}
+        bars = {"gap": round(100 * plot.bar_gap) if chart.x.ticks else 0, "overlap": 100 if plot.overlaid else 0}
         return {"fill": {"color": colour}, "border": _NONE, **bars}
     if trace.draw == "labels":
         font = _font(LABEL_SIZE, colour)
-        labels = [{"value": _literal(label), "font": font} for label in trace.labels]
+        spaced = {"left": "{}\u00a0\u00a0", "right": "\u00a0{}"}.get(trace.label_side, "{}")
+        labels = [{"value": spaced.format(_literal(label)), "font": font} for label in trace.labels]
         shown = {"value": True, "position": trace.label_side, "font": font, "custom": labels}
         return {"line": _NONE, "marker": {"type": "none"}, "data_labels": shown}
     if chart.kind == "scatter" and trace.draw == "line":
         return {"line": {"color": colour, "width": 1.25}, "marker": {"type": "none"}}
     # Shapes tell clusters apart in grey print too.
     shape = _MARKERS[(trace.colour - 1) % len(_MARKERS)] if isinstance(trace.colour, int) else "circle"
-    marker = {"type": shape, "fill": {"color": colour}, "border": _NONE}
-    if chart.kind == "scatter" and trace.draw == "points":
-        return {"line": _NONE, "marker": marker | {"size": marker_size(point_count)}}
-    return {"line": {"color": colour, "width": 1.5}, "marker": marker | {"size": 6}}
+    marker = {"type": shape, "size": marker_size(plot, trace), "fill": {"color": colour}, "border": _NONE}
+    joined = chart.kind == "line" or trace.draw != "points"
+    return {"line": {"color": colour, "width": 1.5} if joined else _NONE, "marker": marker}
 
 
 def _set_axes(native: NativeChart, chart: Chart, plot: Plot) -> None:
@@ -115,9 +117,13 @@ def _set_axes(native: NativeChart, chart: Chart, plot: Plot) -> None:
         area = {"x": plot.x.start, "y": plot.y.stop, "width": width, "height": height}
         whole = {"x": plot.width, "y": plot.height, "width": plot.width, "height": plot.height}
         native.set_plotarea({"layout": {side: round(area[side] / whole[side], 4) for side in area}})
+        if not chart.y.ticks:
+            # Left to itself, the title would stand on the labels that take the place of the axis's numbers.
+            middle = (plot.y.start + plot.y.stop - text_width(chart.y.title, AXIS_SIZE)) / 2 / plot.height
+            y["name_layout"] = {"x": 0.01, "y": round(max(middle, 0.01), 4)}
     if chart.kind == "bar":
         # XlsxWriter names a bar chart's axes by their direction. Reversed, the top category comes first.
-        x, y = y, x | {"reverse": True, "crossing": "max"}
+        x, y = y | {"label_position": "next_to"}, x | {"reverse": True, "crossing": "max"}
     native.set_x_axis(x)
     native.set_y_axis(y)
 
@@ -136,7 +142,9 @@ def _axis(axis: Axis) -> Options:
 
 def _numbers(axis: Axis, scale: Scale) -> Options:
     return {
-        "min": float(f"{scale.low:.12g}"), "max": float(f"{scale.high:.12g}"), "major_unit": scale.step,
+        "min": float(f"{scale.low:.12g}"),
+        "max": float(f"{scale.high:.12g}"),
+        "major_unit": scale.step,
         "num_format": scale.pattern(axis.format),
         "major_gridlines": {"visible": axis.ticks, "line": {"color": palette.HEADER, "width": 0.5}},
     }

@@ -21,7 +21,7 @@ def header_mark(key: str, columns: Iterable[int], continued: bool) -> str:
 def read_grids(sheet_rows: Iterable[Sequence[Content]]) -> dict[str, list[list[Content | None]]]:
     """Each table of a card by its key: the header row, then the others. `sheet_rows` start at column A.
 
-    Rows that the user added are passed over. If they deleted one, the table is short or ragged: check its shape.
+    Rows without a mark are passed over. If the user deleted a row, the table is short or ragged: check its shape.
     """
     grids: dict[str, list[list[Content | None]]] = {}
     grid: list[list[Content | None]] = []

@@ -15,12 +15,12 @@ from clusterbook.cards.model import HeatMap, Stroke
 from clusterbook.language import _
 from clusterbook_excel.render.chart_data import ChartData
 from clusterbook_excel.render.charts import insert
-from clusterbook_excel.render.page import INVISIBLE, SLOT, SLOTS, Look, Page
+from clusterbook_excel.render.page import INVISIBLE, MEDIUM, SLOT, SLOTS, THIN, Look, Page
 from clusterbook_excel.render.prose import CAPTION, draw_heading
 
 _SPLITS = (4, 6, 9, 12, 18)
 _MAP_HEIGHT = 840
-_TREE = 72
+_TREE = 90
 _STRIP = 8
 _NAME_SIZE = 8
 _LEGIBLE = 12
@@ -144,7 +144,7 @@ def _strip_columns(layout: _Layout, position: int) -> range:
 
 
 def _draw_cells(page: Page, heat_map: HeatMap, layout: _Layout) -> None:
-    outlines = _outlines(heat_map)
+    outlines = _outlines(heat_map, MEDIUM if layout.row_height >= _STRIP else THIN)
     members = [set(mark.rows) for mark in heat_map.marks]
     name_look = Look(_NAME_SIZE, indent=1) if layout.row_height >= _LEGIBLE else INVISIBLE
     for position, values in enumerate(heat_map.values.tolist()):
@@ -160,7 +160,7 @@ def _draw_cells(page: Page, heat_map: HeatMap, layout: _Layout) -> None:
         page.write(rows[0], layout.after, shortened(heat_map.row_names[position], _LONGEST_NAME, _NAME_SIZE), name_look)
 
 
-def _outlines(heat_map: HeatMap) -> dict[tuple[int, int], list[tuple[str, int, str]]]:
+def _outlines(heat_map: HeatMap, line: int) -> dict[tuple[int, int], list[tuple[str, int, str]]]:
     """The edges at which a cell of a bicluster meets a cell outside it."""
     edged: dict[str, Bools] = {}
     for mark in heat_map.marks:
@@ -173,7 +173,7 @@ def _outlines(heat_map: HeatMap) -> dict[tuple[int, int], list[tuple[str, int, s
     outlines: dict[tuple[int, int], list[tuple[str, int, str]]] = {}
     for side, cells in edged.items():
         for row, column in np.argwhere(cells).tolist():
-            outlines.setdefault((row, column), []).append((side, 1, palette.INK))
+            outlines.setdefault((row, column), []).append((side, line, palette.INK))
     return outlines
 
 

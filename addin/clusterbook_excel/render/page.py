@@ -17,12 +17,14 @@ from clusterbook.cards.lettering import FONT, line_count, line_height
 SLOTS = 13
 SLOT = WIDTH // SLOTS
 MARGIN = 16
-PAGE_HEIGHT = 1270
-"""Of a printed page one card wide, on Letter paper; A4 is longer."""
+PAGE_HEIGHT = 1360
+"""Of an A4 page printed one card wide, less a little for printers' rounding."""
 TALLEST_ROW = 540
 """Excel allows 409 points."""
 PADDING = 6
 INDENT = 9
+THIN, MEDIUM, THICK = 1, 2, 5
+"""XlsxWriter's line styles."""
 
 
 class Look(NamedTuple):
@@ -37,7 +39,7 @@ class Look(NamedTuple):
     rotation: int = 0
     number_format: str | None = None
     edges: tuple[tuple[str, int, str], ...] = ()
-    """Each is a side, XlsxWriter's line style and a colour."""
+    """Each is a side, a line style and a colour."""
 
     def room(self, slots: int) -> float:
         """The width left for text in a cell of this many slots."""
@@ -57,7 +59,9 @@ class Page:
         self.split = split
         self.last_column = SLOTS * split
         self.heights: list[int] = []
-        self._page_starts: list[int] = []
+        self.page_breaks: list[int] = []
+        self._kept_from = 0
+        self._used = 0
         self._formats: dict[Look, Format] = {}
 
     @property
@@ -80,23 +84,23 @@ class Page:
         return range(first, self.next_row)
 
     def may_break(self) -> None:
-        """A printed page may start at the next row."""
-        self._page_starts.append(self.next_row)
+        """A printed page may start at the next row. The rows since the last such place stay on one page."""
+        height = sum(self.heights[self._kept_from :])
+        if self._used and not self.fits(height):
+            self.page_breaks.append(self._kept_from)
+            self._used = 0
+        self._kept_from, self._used = self.next_row, self._used + height
 
-    def page_breaks(self) -> list[int]:
-        breaks, used = [], 0
-        for first, following in zip([0, *self._page_starts], [*self._page_starts, self.next_row], strict=True):
-            height = sum(self.heights[first:following])
-            if used and used + height > PAGE_HEIGHT:
-                breaks.append(first)
-                used = 0
-            used += height
-        return breaks
+    def fits(self, height: int) -> bool:
+        """On the printed page, after the last place where it may break."""
+        return self._used + height <= PAGE_HEIGHT
 
     def write(self, row: int, column: int, value: str | float | None, look: Look | None = None) -> None:
         style = self._format(look) if look else None
         if value is None or value == "":
             self.sheet.write_blank(row, column, None, style)
+        elif isinstance(value, bool):
+            self.sheet.write_boolean(row, column, value, style)
         elif not isinstance(value, str):
             self.sheet.write_number(row, column, value, style)
         elif value.startswith("<r>"):

@@ -3,15 +3,14 @@
 import math
 
 from clusterbook.cards import palette
-from clusterbook.cards.formats import as_cell, pattern, shown
+from clusterbook.cards.formats import as_cell, pattern, shown, warnings_first
 from clusterbook.cards.lettering import text_width
 from clusterbook.cards.model import Card, Cell, Facts, Notes, Text, Verdict
 from clusterbook.notes import Unavailable
-from clusterbook_excel.render.page import SLOT, SLOTS, Look, Page
+from clusterbook_excel.render.page import SLOT, SLOTS, THICK, THIN, Look, Page
 
 BODY = Look(valign="top")
 CAPTION = Look(size=9, colour=palette.MUTED, valign="top")
-_THIN, _THICK = 1, 5
 
 
 def draw_title(page: Page, card: Card) -> None:
@@ -21,7 +20,7 @@ def draw_title(page: Page, card: Card) -> None:
 
 
 def draw_heading(page: Page, title: str, how_to_read: str = "") -> None:
-    page.paragraph(title, Look(size=13, bold=True, colour=palette.ACCENT, edges=(("bottom", _THIN, palette.RULE),)))
+    page.paragraph(title, Look(size=13, bold=True, colour=palette.ACCENT, edges=(("bottom", THIN, palette.RULE),)))
     page.add_row(4)
     if how_to_read:
         page.paragraph(how_to_read, CAPTION)
@@ -35,7 +34,7 @@ def draw_verdict(page: Page, verdict: Verdict) -> None:
 
 def draw_notes(page: Page, block: Notes) -> None:
     draw_heading(page, block.title)
-    for position, note in enumerate(sorted(block.notes, key=lambda note: note.level != "warning")):
+    for position, note in enumerate(warnings_first(block.notes)):
         if position:
             page.add_row(3)
             page.may_break()
@@ -84,7 +83,7 @@ def marked(look: Look, cell: Cell) -> Look:
         fill = palette.rgb(cell.cluster)
         return look._replace(fill=fill, colour=palette.readable_on(fill), bold=True)
     if cell.mark == "input":
-        box = tuple((side, _THIN, palette.NOISE) for side in ("left", "right", "top", "bottom"))
+        box = tuple((side, THIN, palette.NOISE) for side in ("left", "right", "top", "bottom"))
         # As text, a typed name such as 1-2 does not turn into a date.
         return look._replace(fill=palette.MARKS["input"], edges=box, number_format=look.number_format or "@")
     return look._replace(fill=palette.MARKS[cell.mark], bold=cell.mark == "best") if cell.mark else look
@@ -97,7 +96,7 @@ def _slots(texts: list[str], least: int, most: int) -> int:
 
 def _box(page: Page, tone: str, paragraphs: list[tuple[str, Look]], padding: int = 7) -> None:
     strong, pale = palette.TONES[tone]
-    frame = Look(fill=pale, edges=(("left", _THICK, strong),))
+    frame = Look(fill=pale, edges=(("left", THICK, strong),))
     page.put(page.add_rows(padding), 0, SLOTS, None, frame)
     for text, look in paragraphs:
         page.paragraph(text, look._replace(fill=frame.fill, edges=frame.edges, indent=1))

@@ -19,6 +19,7 @@ from clusterbook_excel.render.tables import draw_grid
 
 _GAP = 18
 _A4 = 9
+_UNUSUAL_HEIGHT = 15.75
 _DATA_DISTANCE = 39
 """Columns between the card and its charts' data."""
 
@@ -51,8 +52,8 @@ def draw_card(book: Workbook, card: Card, sheet_name: str, record: str = "") -> 
         page.write(0, 0, record, INVISIBLE)
         prose.draw_title(page, card)
         for part in _parts(card.blocks):
-            page.add_row(_GAP)
             page.may_break()
+            page.add_row(_GAP)
             _draw(page, data, part)
         _say_where_the_data_are(page, data)
     data.hide()
@@ -102,10 +103,15 @@ def _say_where_the_data_are(page: Page, data: ChartData) -> None:
 def _finish(page: Page) -> None:
     sheet = page.sheet
     sheet.hide_gridlines(2)
+    # Away from the record, which would show in the formula bar.
+    sheet.set_selection(1, 0, 1, 0)
+    # XlsxWriter leaves a row of the usual height unsized, and another workbook's font would then resize it.
+    sheet.set_default_row(_UNUSUAL_HEIGHT)
     sheet.set_tab_color(palette.ACCENT)
     sheet.ignore_errors({"number_stored_as_text": f"A1:{xl_col_to_name(page.last_column)}{page.next_row}"})
     sheet.set_paper(_A4)
     sheet.set_margins(left=0.5, right=0.5, top=0.4, bottom=0.55)
     sheet.set_footer("&C&8&P / &N", {"margin": 0.3})
     sheet.fit_to_pages(1, 0)
-    sheet.set_h_pagebreaks(page.page_breaks())
+    page.may_break()
+    sheet.set_h_pagebreaks(page.page_breaks)

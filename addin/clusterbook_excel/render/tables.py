@@ -7,15 +7,19 @@ from functools import lru_cache
 
 from clusterbook.cards import palette
 from clusterbook.cards.formats import NOT_AVAILABLE, as_cell, footnotes, shown
-from clusterbook.cards.lettering import line_count, line_height, text_width, words
+from clusterbook.cards.lettering import line_count, text_width, words
 from clusterbook.cards.model import Cell, Grid
 from clusterbook_excel.render.grid_marks import ROW_MARK, header_mark
 from clusterbook_excel.render.page import INDENT, INVISIBLE, PADDING, SLOT, SLOTS, Look, Page
 from clusterbook_excel.render.prose import CAPTION, draw_heading, marked
 
+_Line = list[tuple[str | float | None, Look]]
+
 _SIZE = Look().size
 _KEPT_TOGETHER = 25
 """A table of up to this many rows is never split between pages."""
+_FEW_COLUMNS = 5
+"""A list with no more columns is left in one piece, to be copied; a wider table repeats its header on each page."""
 
 
 @dataclass(frozen=True)
@@ -33,11 +37,13 @@ class _Column:
 def draw_grid(page: Page, grid: Grid) -> None:
     draw_heading(page, grid.title, grid.how_to_read)
     columns = [_column(grid, position) for position in range(len(grid.headers))]
-    for position, band in enumerate(_bands(columns)):
+    bands = _bands(columns)
+    spans = [_spans(band) for band in bands]
+    for position, band in enumerate(bands):
         if position:
             page.add_row(10)
             page.may_break()
-        _draw_band(page, grid.key, band, continued=position > 0)
+        _draw_band(page, grid.key, band, [min(one[0] for one in spans), *spans[position][1:]], position > 0)
     for footnote in footnotes(grid):
         page.paragraph(footnote, CAPTION._replace(valign="bottom"))
 
@@ -49,7 +55,7 @@ def _column(grid: Grid, position: int) -> _Column:
     if any(cell.cluster is not None for cell in cells) and all(len(text) < 12 for text in texts):
         look = Look(align="center")
     else:
-        look = Look(indent=1) if format == "text" else Look(align="right", indent=1)
+        look = Look(indent=1) if format == "text" else Look(align="right")
 
     def slots(width: float) -> int:
         return max(math.ceil((width + PADDING + look.indent * INDENT) / SLOT), 1)
@@ -114,27 +120,30 @@ def _spans(band: Sequence[_Column]) -> list[int]:
     return spans
 
 
-def _draw_band(page: Page, key: str, band: Sequence[_Column], continued: bool) -> None:
-    spans = _spans(band)
+def _draw_band(page: Page, key: str, band: Sequence[_Column], spans: Sequence[int], continued: bool) -> None:
     slots = [sum(spans[:position]) for position in range(len(band))]
 
-    def draw_row(mark: str, contents: Sequence[tuple[str | float | None, Look]]) -> None:
-        heights = (
-            look.height(value, span) for (value, look), span in zip(contents, spans, strict=True) if type(value) is str
-        )
-        rows = page.add_rows(max(heights, default=line_height(_SIZE) + 3))
+    def height(line: _Line) -> int:
+        texts = zip(line, spans, strict=True)
+        heights = (look.height(value, span) for (value, look), span in texts if isinstance(value, str))
+        return max(heights, default=Look().height("", 1))
+
+    def draw(line: _Line, mark: str | None) -> None:
+        rows = page.add_rows(height(line))
         page.write(rows[0], 0, mark, INVISIBLE)
-        for (value, look), slot, span in zip(contents, slots, spans, strict=True):
+        for (value, look), slot, span in zip(line, slots, spans, strict=True):
             page.put(rows, slot, span, value, look)
 
-    headers = [(column.header, _header_look(column)) for column in band]
-    draw_row(header_mark(key, map(page.column, slots), continued), headers)
+    header: _Line = [(column.header, _header_look(column)) for column in band]
+    draw(header, header_mark(key, map(page.column, slots), continued))
     count = len(band[0].cells)
     for row in range(count):
-        if count > _KEPT_TOGETHER and 5 <= row <= count - 3:
+        line: _Line = [(one.cells[row].value, _cell_look(one.look, one.cells[row], row % 2 == 1)) for one in band]
+        if count > _KEPT_TOGETHER and row >= 5:
             page.may_break()
-        cells = [(column.cells[row], column.look) for column in band]
-        draw_row(ROW_MARK, [(cell.value, _cell_look(look, cell, row % 2 == 1)) for cell, look in cells])
+            if len(band) > _FEW_COLUMNS and not page.fits(height(line)):
+                draw(header, None)
+        draw(line, ROW_MARK)
 
 
 def _header_look(column: _Column) -> Look:

@@ -1,13 +1,15 @@
 """How a card's values are shown, whatever draws them."""
 
 import math
+from collections.abc import Sequence
 from numbers import Integral
 
 from clusterbook.cards.model import Cell, Format, Grid, Value
-from clusterbook.language import number
-from clusterbook.notes import Unavailable
+from clusterbook.language import _, number
+from clusterbook.notes import Note, Unavailable
 
 NOT_AVAILABLE = "–"
+ROWS_ON_SCREEN = 100
 
 
 def as_cell(value: Value, format: Format | None = None) -> Cell:
@@ -52,3 +54,22 @@ def footnotes(grid: Grid) -> list[str]:
     """Why some of a table's cells hold a dash."""
     reasons = dict.fromkeys(value.reason for row in grid.rows for value in row if isinstance(value, Unavailable))
     return [f"{NOT_AVAILABLE}  {reason}" for reason in reasons]
+
+
+def first_rows(grid: Grid) -> tuple[Sequence[Sequence[Value]], list[str]]:
+    """The rows of a table that a screen shows, and the lines to put under them."""
+    if len(grid.rows) <= ROWS_ON_SCREEN:
+        return grid.rows, footnotes(grid)
+    cut = _("These are the first {count} of {total} rows; the card in a workbook has them all.")
+    return grid.rows[:ROWS_ON_SCREEN], [
+        cut.format(count=ROWS_ON_SCREEN, total=number(len(grid.rows))),
+        *footnotes(grid),
+    ]
+
+
+def fact(value: Value) -> str:
+    return value.reason if isinstance(value, Unavailable) else shown(value)
+
+
+def warnings_first(notes: Sequence[Note]) -> list[Note]:
+    return sorted(notes, key=lambda note: note.level != "warning")

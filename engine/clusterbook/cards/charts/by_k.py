@@ -34,8 +34,6 @@ def by_k_chart(
     if chosen in places:
         marked = places == chosen
         name = _("k = {k}").format(k=chosen)
-        series.append(
-            Series(name, heights[marked], places[marked], "points", "alert", [name], "above", in_legend=False)
-        )
+        series.append(Series(name, heights[marked], places[marked], "points", "alert"))
     x, y = Axis(x_title or _("Number of clusters"), limits, step), Axis(y_title, format=format)
     return Chart(title, how_to_read, "scatter", x, y, series, height=0.85, wide=False)

@@ -40,7 +40,9 @@ def with_labels(chart: Chart, points: Floats, names: Sequence[str]) -> Chart:
                     hidden = np.count_nonzero(
                         (marks_x > left) & (marks_x < right) & (abs(marks_y * 2 - top - bottom) < 16)
                     )
-                    choices.append((min(hidden, 3) + abs(shift) / 6 + 1.5 * (side != outward(x, y)), side, shift, box))
+                    choices.append(
+                        (min(int(hidden), 3) + abs(shift) / 6 + 1.5 * (side != outward(x, y)), side, shift, box)
+                    )
         if choices:
             _cost, side, shift, box = min(choices)
             taken.append(box)
@@ -53,7 +55,10 @@ def with_labels(chart: Chart, points: Floats, names: Sequence[str]) -> Chart:
     # Fixed, so that the names' own places cannot move the scales that they were fitted to.
     x_axis = replace(chart.x, limits=(plot.x.low, plot.x.high), step=plot.x.step)
     y_axis = replace(chart.y, limits=(plot.y.low, plot.y.high), step=plot.y.step)
-    return replace(chart, x=x_axis, y=y_axis, series=series)
+    reading = chart.how_to_read
+    if len(taken) < len(names):
+        reading += " " + _("Names that would cover others are left out.")
+    return replace(chart, how_to_read=reading, x=x_axis, y=y_axis, series=series)
 
 
 def _box(x: float, y: float, side: Side, width: float) -> Box:

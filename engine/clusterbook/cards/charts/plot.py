@@ -70,6 +70,11 @@ class Plot:
     overlaid: bool
     """No two bars share a category, so each takes its whole width."""
 
+    @property
+    def bar_gap(self) -> float:
+        """Between categories, in bar widths."""
+        return 0.6 if self.overlaid else 1.5
+
 
 def plotted(chart: Chart) -> Plot:
     width = WIDTH if chart.wide else WIDTH // 2
@@ -87,9 +92,12 @@ def height_for_rows(count: int, legend_entries: int) -> float:
     return max((count * ROW_PITCH + TITLE_ROOM + AXIS_ROOM + 22 * math.ceil(legend_entries / 7)) / HEIGHT, 0.9)
 
 
-def marker_size(point_count: int) -> int:
+def marker_size(plot: Plot, trace: Series) -> int:
     """In points: the more there are, the smaller."""
-    return 9 if point_count < 3 else 7 if point_count < 40 else 5 if point_count < 1000 else 3
+    if trace.draw != "points":
+        return 6
+    count = sum(len(one.y) for one in plot.traces if one.draw == "points")
+    return 11 if count < 3 else 7 if count < 40 else 5 if count < 1000 else 3
 
 
 def round_step(span: float, most: int = 8) -> float:
@@ -108,8 +116,10 @@ def _scales(chart: Chart, width: int, height: int) -> tuple[Scale, Scale]:
     places = [np.asarray(one.x, float) for one in chart.series]
     origin = [np.zeros(1)] if any(one.draw == "arrows" for one in chart.series) else []
     baseline = origin if chart.kind in ("scatter", "line") else [np.zeros(1)]
-    y = _range(chart.y, heights + baseline)
-    x = _range(chart.x, places + origin) if chart.kind == "scatter" else (-0.5, max(len(chart.categories), 1) - 0.5, 1)
+    y = _range(chart.y, heights + baseline, 10 if chart.equal_scales else 8)
+    x = (-0.5, max(len(chart.categories), 1) - 0.5, 1.0)
+    if chart.kind == "scatter":
+        x = _range(chart.x, places + origin, 16 if chart.equal_scales else 8)
     left, right, bottom = _left_room(chart, x[0], y), width - 24.0, float(height - AXIS_ROOM)
     if chart.kind == "bar":
         return Scale(*x, TITLE_ROOM, bottom), Scale(*y, left, right)
@@ -121,14 +131,14 @@ def _errors(series: Series) -> Floats:
     return np.nan_to_num(np.asarray(series.errors, float)) if len(series.errors) else np.zeros(1)
 
 
-def _range(axis: Axis, parts: Sequence[Floats]) -> tuple[float, float, float]:
+def _range(axis: Axis, parts: Sequence[Floats], most_steps: int) -> tuple[float, float, float]:
     if axis.limits and axis.limits[0] < axis.limits[1]:
         return *axis.limits, axis.step or round_step(axis.limits[1] - axis.limits[0])
     values = np.concatenate([np.empty(0), *parts])
     values = values[np.isfinite(values)]
     low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 1.0)
     span = high - low if high - low > 1e-9 * abs(high) else abs(high) or 1.0
-    step = axis.step or round_step(span)
+    step = axis.step or round_step(span, most_steps)
     # A margin keeps marks off the frame, but is no reason to pass zero.
     first = 0 if 0 <= low < 0.03 * span else math.floor((low - 0.03 * span) / step)
     return first * step, math.ceil((high + 0.03 * span) / step) * step, step

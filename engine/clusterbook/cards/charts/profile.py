@@ -22,7 +22,7 @@ def profile_chart(means: Floats, column_names: Sequence[str]) -> Chart:
     reading = _("Right of zero a cluster lies above the overall mean of that column, left of zero below it.")
     if k * p <= MOST_BARS:
         bars = [Series(cluster_name(cluster), row, colour=cluster) for cluster, row in enumerate(means, 1)]
-        names, height = [shortened(name, 280, 9) for name in column_names], height_for_rows(p * (k + 1) * 3 // 4, k)
+        names, height = [shortened(name, 280, 9) for name in column_names], height_for_rows(p * (k + 2) * 3 // 4 + 1, k)
         return Chart(title, reading, "bar", Axis(_("Column")), Axis(values), bars, names, height)
 
     kept = np.sort(np.argsort(-np.nan_to_num(np.ptp(means, axis=0)), kind="stable")[:MOST_COLUMNS])

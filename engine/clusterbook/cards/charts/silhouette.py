@@ -35,4 +35,5 @@ def silhouette_plot(silhouettes: Floats, labels: Ints) -> Chart:
         reading += " " + _("Members are shown at even steps from the best of each cluster to the worst.")
     lowest = float(np.floor(silhouettes[scored].min(initial=0) * 5) / 5)
     x, y = Axis(_("Members, best first in each cluster"), ticks=False), Axis(_("Silhouette"), (lowest, 1), 0.2)
-    return Chart(_("Silhouette plot"), reading, "column", x, y, series, [str(bar + 1) for bar in range(length)])
+    numbers = [str(bar + 1) for bar in range(length)]
+    return Chart(_("Silhouette plot"), reading, "column", x, y, series, numbers, 1 if len(bars) < 7 else 1.2)

@@ -8,6 +8,7 @@ from clusterbook.arrays import Floats, Ints
 from clusterbook.cards.charts.members import cluster_name, clusters_in, point_label
 from clusterbook.cards.charts.plot import height_for_rows, round_step
 from clusterbook.cards.model import Axis, Chart, Series, Stroke
+from clusterbook.cards.palette import Colour
 from clusterbook.language import _, ngettext, number
 
 MOST_LEAVES = 60
@@ -36,7 +37,7 @@ def dendrogram(merges: Ints, heights: Floats, order: Ints, names: Sequence[str],
         members = [node for node in tips.tolist() if labels[first_leaves[node]] == cluster]
         ys, xs = [places[node] for node in members], [0.0] * len(members)
         texts = [point_label(names[node]) if node < n else _folded_name(int(sizes[node])) for node in members]
-        colour = cluster if k > 1 else "accent"
+        colour: Colour = cluster if k > 1 else "accent"
         series.append(Series(cluster_name(cluster), ys, xs, "points", colour, texts, "left", in_legend=k > 1))
     if 1 < k < n:
         cut = float(heights[n - k - 1] + heights[n - k]) / 2

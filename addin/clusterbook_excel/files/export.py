@@ -1,0 +1,36 @@
+"""A result computed in Python, as a new workbook."""
+
+import io
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+
+from clusterbook.analysis.result import Result
+from clusterbook.cards.building import build_card
+from clusterbook.cards.showing import checked
+from clusterbook.language import _, speaking
+from clusterbook.refusals import Refusal, folded
+from clusterbook_excel.cells.records import RunRecord
+from clusterbook_excel.files.whole import check_replaceable, write_whole
+from clusterbook_excel.jobs.analysis import free_name
+from clusterbook_excel.jobs.placing import _headings
+from clusterbook_excel.render.sheet import draw_card, new_workbook
+from clusterbook_excel.render.table_sheet import draw_table, own_columns
+
+
+def export(result: Result, path: str | PathLike[str]) -> None:
+    destination = Path(path).expanduser()
+    with speaking(checked(result).settings.lang):
+        if destination.suffix.lower() != ".xlsx":
+            raise Refusal(_('"{name}" cannot hold the result: end the name in .xlsx.').format(name=destination.name))
+        check_replaceable(destination)
+        card, own = build_card(result), own_columns(result.data.table)
+        headings = _headings([column.heading for column in card.beside_rows], {folded(column.name) for column in own})
+        added = [replace(one, heading=heading) for one, heading in zip(card.beside_rows, headings, strict=True)]
+        record = RunRecord(_("Data"), 1, 2, len(result.data.table) + 1, len(own) + 1, headings)
+        output = io.BytesIO()
+        with new_workbook(output) as book:
+            draw_table(book, record.sheet, own, added)
+            draw_card(book, card, free_name(card.sheet_name, ()), record.as_text())
+            book.worksheets()[-1].activate()
+        write_whole(destination, output.getvalue())

@@ -1,0 +1,74 @@
+"""A table from Python as a sheet, with a run's columns beside it."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+from xlsxwriter import Workbook
+
+from clusterbook.cards import palette
+from clusterbook.cards.formats import pattern
+from clusterbook.cards.lettering import text_width
+from clusterbook.cards.model import RowColumn
+from clusterbook.language import _, number
+from clusterbook.refusals import Refusal
+from clusterbook.table import Column, Kind, Table
+from clusterbook.table.frames import as_column
+from clusterbook_excel.render.page import Look, Page
+
+_HEADER = Look(11, bold=True, fill=palette.HEADER)
+_DAYS_TO_1970 = 25_569
+_FIRST_SOUND_DAY = 61
+"""1 March 1900. Excel counts a 29 February before it, and has no earlier years."""
+_ROWS_MEASURED = 200
+
+
+def own_columns(table: Table) -> list[Column]:
+    """The row numbers by which the card names rows, the table's index unless it merely counts, and its columns."""
+    columns = [Column(_("Row number"), Kind.NUMBER, table.row_numbers.astype(float))]
+    if not table.index.equals(pd.RangeIndex(len(table))):
+        levels = (table.index.get_level_values(level) for level in range(table.index.nlevels))
+        columns += [as_column(str(level.name or _("Row key")), level.to_series()) for level in levels]
+    return [*columns, *table.columns]
+
+
+def draw_table(book: Workbook, name: str, columns: Sequence[Column], added: Sequence[RowColumn]) -> None:
+    page = Page(book, name, 1)
+    sheet, height = page.sheet, len(columns[0].values)
+    if height >= sheet.xls_rowmax or len(columns) + len(added) > sheet.xls_colmax:
+        text = _("The table does not fit on a sheet of {rows} rows and {columns} columns: write a part of it.")
+        raise Refusal(text.format(rows=number(sheet.xls_rowmax), columns=number(sheet.xls_colmax)))
+    for place, (heading, values, number_format) in enumerate(_contents(columns, added)):
+        look = Look(11, align="right", number_format=number_format) if number_format else None
+        page.write(0, place, heading, _HEADER)
+        for row, value in enumerate(values, 1):
+            if value is not None:
+                page.write(row, place, value, look)
+        texts = [heading, number_format or "", *(one for one in values[:_ROWS_MEASURED] if isinstance(one, str))]
+        widest = max(text_width(text, 11, True) for text in texts)
+        sheet.set_column_pixels(place, place, int(np.clip(widest + 24, 80, 300)))
+    sheet.freeze_panes(1, 0)
+    sheet.autofilter(0, 0, height, len(columns) + len(added) - 1)
+
+
+def _contents(
+    columns: Sequence[Column], added: Sequence[RowColumn]
+) -> Iterator[tuple[str, Sequence[str | float | None], str | None]]:
+    for column in columns:
+        days = column.values[column.present]
+        if column.kind is Kind.DATE and np.all(days + _DAYS_TO_1970 >= _FIRST_SOUND_DAY):
+            number_format = "yyyy-mm-dd hh:mm:ss" if np.any(days % 1) else "yyyy-mm-dd"
+            yield column.name, _present(column, column.values + _DAYS_TO_1970), number_format
+        elif column.kind is Kind.NUMBER:
+            yield column.name, _present(column, column.values), None
+        elif column.kind is Kind.BOOLEAN:
+            yield column.name, _present(column, column.values == column.levels.index("TRUE")), None
+        else:
+            yield column.name, [column.shown(value) for value in column.values.tolist()], None
+    for one in added:
+        yield one.heading, one.values, pattern(1, one.format)
+
+
+def _present(column: Column, values: np.ndarray) -> Sequence[str | float | None]:
+    cells: list[float | None] = np.where(column.present, values.astype(object), np.array(None)).tolist()
+    return cells
