@@ -2,6 +2,12 @@
 Option Explicit
 Option Private Module
 
+' xlwings' own way fails when another Excel has come to the front during a run.
+Public Sub ClusterbookShow(ByVal bookName As String, ByVal sheetName As String)
+    Workbooks(bookName).Activate
+    Workbooks(bookName).Sheets(sheetName).Activate
+End Sub
+
 ' Gives cells the look of one other cell, without the clipboard.
 Public Sub ClusterbookDress(ByVal bookName As String, ByVal sheetName As String, ByVal place As String, _
         ByVal modelPlace As String)

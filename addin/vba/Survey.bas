@@ -27,7 +27,7 @@ Public Function ClusterbookLayout(ByVal bookName As String, ByVal sheetName As S
     Set sheet = Workbooks(bookName).Worksheets(sheetName)
     Set used = Trimmed(sheet.UsedRange)
     found = Fields("used", used.Address) & Fields("decimal", DecimalMark()) & Merges(used)
-    found = found & Fields("rows", Hidden(used.EntireRow.Rows)) & Fields("columns", Hidden(used.EntireColumn.Columns))
+    found = found & Fields("rows", Hidden(used.Rows, True)) & Fields("columns", Hidden(used.Columns, False))
     If sheet.AutoFilterMode Then found = found & Fields("filter", sheet.AutoFilter.Range.Address)
     For Each part In sheet.ListObjects
         found = found & Fields("table", part.Name, part.Range.Address, _
@@ -87,12 +87,13 @@ Private Function IsBlank(ByVal area As Object) As Boolean
 End Function
 
 ' A 1 for each hidden row or column, and a 0 for each other.
-Private Function Hidden(ByVal strips As Object) As String
-    Dim strip As Object, marks As String, position As Long
+Private Function Hidden(ByVal strips As Object, ByVal areRows As Boolean) As String
+    Dim strip As Object, isHidden As Boolean, marks As String, position As Long
     marks = String$(strips.Count, "0")
     For Each strip In strips
         position = position + 1
-        If strip.Hidden Then Mid$(marks, position, 1) = "1"
+        If areRows Then isHidden = strip.EntireRow.Hidden Else isHidden = strip.EntireColumn.Hidden
+        If isHidden Then Mid$(marks, position, 1) = "1"
     Next strip
     Hidden = marks
 End Function

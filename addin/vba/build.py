@@ -38,6 +38,7 @@ def build_add_in(destination: Path, language: str) -> Path:
         ("xl/workbook.xml", rb"_myaddin\.conf", b"Declarations"),
         ("xl/workbook.xml", rb"<mc:AlternateContent.*</mc:AlternateContent>", b""),
         ("xl/workbook.xml", rb"<definedNames />", b""),
+        ("xl/workbook.xml", rb"<extLst>.*</extLst>", b""),
         ("docProps/core.xml", rb"<dc:title />.*</cp:lastModifiedBy>", b"<dc:title>Clusterbook</dc:title>"),
     ):
         parts[name], count = re.subn(pattern, replacement, parts[name])

@@ -9,10 +9,7 @@ from pyopenvba.interpreter._runtime import Interpreter
 from pyopenvba.interpreter._values import EMPTY, VBAInt, error
 
 from pretend_excel.com import to_python, to_vba, windows
-from pretend_excel.model import Thing, on_this_disk
-
-LINES_RUN = set()
-"""(module, line), over all sessions."""
+from pretend_excel.model import Thing
 
 
 def statements(node):
@@ -29,13 +26,13 @@ class AddInInterpreter(Interpreter):
     def __init__(self, host, session):
         super().__init__(host)
         self.session = session
-        self.records = deque()
+        self.records, self.lines_run = deque(), set()
         own = {
             "environ": session.environment.get,
             "freefile": lambda: VBAInt(1, "Integer"),
             "eof": lambda number: not self.records,
             "getattr": self._attributes,
-            "dir": lambda path, attributes: "found" if on_this_disk(path).exists() else "",
+            "dir": lambda path, attributes: "found" if self.session.on_this_disk(path).exists() else "",
             "applescripttask": lambda *arguments: session.start_on_mac(*arguments) or "",
         }
         self._intrinsics = self._intrinsics | {
@@ -43,12 +40,12 @@ class AddInInterpreter(Interpreter):
         }
 
     def _execute(self, statement, frame):
-        LINES_RUN.add((frame.module.name, statement.line))
+        self.lines_run.add((frame.module.name, statement.line, type(statement).__name__))
         if not isinstance(statement, _ast.Unsupported):
             return super()._execute(statement, frame)
         match statement.text.replace(",", " ").replace("#", " ").split():
             case ["Open", name, "For", "Input", *_rest]:
-                file = on_this_disk(frame.locals[name.lower()].get())
+                file = self.session.on_this_disk(frame.locals[name.lower()].get())
                 self.session.files_read.append(file)
                 self.records = deque(csv.reader(file.read_text().splitlines()))
             case ["Input", _number, *names]:
@@ -63,7 +60,7 @@ class AddInInterpreter(Interpreter):
         if frame is None or callee.name.lower() not in frame.module.declares:
             return super()._call_name(callee, args, frame, statement_context=statement_context)
         if callee.name == "LoadLibrary":
-            return VBAInt(on_this_disk(self.evaluate(args[0].value, frame)).exists(), "Long")
+            return VBAInt(self.session.on_this_disk(self.evaluate(args[0].value, frame)).exists(), "Long")
         assert callee.name == "XLPyDLLActivateAuto"
         self.session.commands.append(self.evaluate(args[1].value, frame))
         result = self.lookup(args[0].value.name, frame, want_slot=True)
@@ -77,7 +74,7 @@ class AddInInterpreter(Interpreter):
         }[class_name]
 
     def _attributes(self, path):
-        if not on_this_disk(path).exists():
+        if not self.session.on_this_disk(path).exists():
             raise error(53)
         return VBAInt(0, "Integer")
 

@@ -1,7 +1,6 @@
 """What Excel's objects have and pyopenvba's lack. Each addition follows Microsoft's reference for that member."""
 
 from dataclasses import replace
-from pathlib import Path
 
 from pyopenvba._a1 import Area
 from pyopenvba.apps.excel import _model, _tables
@@ -117,6 +116,8 @@ def fill_gaps():
     options = ("Macro", "Description", "Category", "ArgumentDescriptions")
     add(application, "MacroOptions", _macro_options, "method", options)
     application._vba_members["run"] = replace(application._vba_members["run"], getter=_run)
+    selection = application._vba_members["selection"].getter
+    add(application, "Selection", lambda self: Thing() if self.session.chart_is_selected else selection(self))
     status = application._vba_members["statusbar"]
 
     def set_status(self, text):
@@ -169,7 +170,3 @@ def _cell_value(value):
     items = [_cell_value(item) for item in value.items]
     height = 1 if value.dimensions == 1 else value.bounds[0][1] - value.bounds[0][0] + 1
     return calc.Array([items[row::height] for row in range(height)])
-
-
-def on_this_disk(path):
-    return Path(path.replace("\\", "/"))

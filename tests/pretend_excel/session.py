@@ -2,6 +2,7 @@
 
 import zipfile
 from functools import cache
+from pathlib import Path
 
 from lxml import etree
 from pyopenvba import ExcelFile
@@ -56,7 +57,8 @@ class Session:
         self.wizard, self.wizard_is_open, self.only_hidden_workbooks = {}, False, False
         self.decimal_mark, self.server_fault, self.folder_to_pick = ".", "", None
         self.caller, self.escape_held, self.refreshes = VBAErrorValue(2023), False, 0
-        self._pretend_windows()
+        self.drive, self.chart_is_selected = "", False
+        windows()
         self.host = ExcelApplication()
         self.application = self.host.application
         self.application.session = self
@@ -98,6 +100,9 @@ class Session:
         (self.home / ".clusterbook").mkdir()
         lines = f'"LANGUAGE","en"\n"INTERPRETER_WIN","{self.interpreter}"\n'
         (self.home / ".clusterbook/clusterbook.conf").write_text(lines)
+
+    def on_this_disk(self, path):
+        return Path(path.replace("C:", self.drive).replace("\\", "/"))
 
     def call(self, procedure, *arguments):
         return self.vba.run(procedure, list(arguments))
@@ -171,6 +176,7 @@ class Session:
     def press(self, button, answer=None):
         """Gives the message boxes that it brought up."""
         self.answers[:], self.messages[:], self.vba.dialogs[:] = [answer], [], []
+        self._pretend_windows()
         self._callback(button, "onAction")
         return [*self.messages, *(dialog[1] for dialog in self.vba.dialogs)]
 

@@ -38,6 +38,9 @@ ROLES = {
     "ordinal": Role("ordinal", N_("Cluster on it, as ordered categories. Give the order of text as S<M<L."), True),
     "describe": Role("describe", N_("Profile it per cluster, but do not cluster on it.")),
     "label": Role("label", N_("It names the rows on cards and charts.")),
+    "weight": Role("weights", N_("It holds survey weights.")),
+    "partition": Role("labels", N_("It holds clusters of your own, to evaluate.")),
+    "earlier": Role("align_with", N_("It holds earlier clusters, whose numbers the new ones take.")),
     "ignore": Role("ignore", N_("Leave it out.")),
 }
 
@@ -113,8 +116,11 @@ class StoredSettings:
         options: dict[str, object] = {}
         for name, role in ROLES.items():
             entries = [entry for entry, its_role in given if its_role is role]
-            if not entries or role.setting not in declared:
+            if not entries:
                 continue
+            if role.setting not in declared:
+                text = _('This analysis has no use for the role {role}: give "{column}" another, such as ignore.')
+                raise Refusal(text.format(role=name, column=entries[0].column))
             if declared[role.setting].shape == "list":
                 options[role.setting] = tuple(
                     f"{entry.column}:{entry.levels}" if entry.levels and name == "ordinal" else entry.column

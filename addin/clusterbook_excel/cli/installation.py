@@ -76,7 +76,7 @@ def xlwings_script() -> bytes:
 
 
 def this_interpreter() -> str:
-    """Its full path, in letters that VBA and xlwings' DLL can pass on. A link is kept: it leads into our environment."""
+    """Its full path, in letters that VBA and the DLL can pass on. A link is kept, since it marks our environment."""
     path = str(Path(sys.executable).absolute())
     if not _can_spell(path) and sys.platform == "win32":
         import win32api

@@ -44,7 +44,7 @@ def _at_the_data(excel: Excel) -> tuple[OpenWorkbook, Selection]:
         return workbook, selected
     if SheetEntry(run.sheet) not in workbook.sheets():
         raise Refusal(_("This sheet is a card: click in your table, and press the button again."))
-    workbook.book.sheets[run.sheet].activate()
+    workbook.show(run.sheet)
     return require_front(excel)
 
 
@@ -68,9 +68,9 @@ def _is_one_cell(selection: Selection) -> bool:
 def show_settings(excel: Excel) -> None:
     workbook, _selected = require_front(excel)
     if read_settings(workbook):
-        sheet = workbook.book.sheets[SETTINGS_SHEET]
-        sheet.visible = True
-        sheet.activate()
+        if not workbook.structure_is_protected():
+            workbook.book.sheets[SETTINGS_SHEET].visible = True
+        workbook.show(SETTINGS_SHEET)
         return
     if any(folded(sheet.name) == folded(SETTINGS_SHEET) for sheet in workbook.sheets()):
         raise Refusal(_('A sheet of yours is named "{name}": rename it first.').format(name=SETTINGS_SHEET))

@@ -18,9 +18,7 @@ def _guide() -> Card:
     steps = [
         _("1. Click any cell of your table, or select the columns to use. Pick a method, or keep the defaults."),
         _("2. Press Choose k. Its card says how many clusters the data support, if any."),
-        _(
-            "3. Set Clusters, and press Cluster. You get a column beside your rows, and a card that opens with a verdict."
-        ),
+        _("3. Set Clusters, and press Cluster. You get a column beside your rows, and a card with a verdict."),
     ]
     more = [
         _("Settings adds a sheet with every setting and a role for each column. The ribbon then follows that sheet."),

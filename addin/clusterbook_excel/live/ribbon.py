@@ -7,6 +7,7 @@ from functools import partial
 from clusterbook.catalogue import ANALYSES
 from clusterbook.language import N_, _
 from clusterbook.settings.base import Setting
+from clusterbook.settings.names import choice_name
 from clusterbook_excel.cells.settings_sheet import listed_in
 from clusterbook_excel.live.actions import analyse, open_template, remove_this_run, show_settings
 from clusterbook_excel.live.excel import Excel
@@ -17,36 +18,6 @@ from clusterbook_excel.live.self_test import self_test
 from clusterbook_excel.live.shipped import TEMPLATES
 
 _LARGEST_LISTED = 12
-_CHOICE_LABELS = {
-    "auto": N_("Auto"),
-    "cases": N_("Cases (rows)"),
-    "variables": N_("Variables (columns)"),
-    "kmeans": N_("k-means"),
-    "pam": N_("PAM (medoids)"),
-    "hierarchical": N_("Hierarchical"),
-    "euclidean": N_("Euclidean"),
-    "manhattan": N_("Manhattan"),
-    "maximum": N_("Maximum"),
-    "canberra": N_("Canberra"),
-    "minkowski": N_("Minkowski"),
-    "correlation": N_("Correlation"),
-    "abs_correlation": N_("Absolute correlation"),
-    "gower": N_("Gower (mixed types)"),
-    "precomputed": N_("My own matrix"),
-    "ward": N_("Ward"),
-    "complete": N_("Complete"),
-    "average": N_("Average"),
-    "single": N_("Single"),
-    "centroid": N_("Centroid"),
-    "median": N_("Median"),
-    "mcquitty": N_("McQuitty"),
-    "plaid": N_("Plaid"),
-    "bimax": N_("BiMax"),
-    "cheng_church": N_("Cheng–Church"),
-    "fabia": N_("FABIA"),
-    "spectral": N_("Spectral"),
-    "coclustering": N_("Co-clustering"),
-}
 
 
 @dataclass(frozen=True)
@@ -90,7 +61,7 @@ class Field:
         """The values on its list, with their labels."""
         setting = self.setting
         numbers = range(int(setting.about.least), _LARGEST_LISTED + 1) if setting.shape == "integer" else ()
-        words = {word: _(_CHOICE_LABELS.get(word, word.replace("_", " ").capitalize())) for word in setting.choices}
+        words = {word: _("Auto") if word == "auto" else choice_name(word) for word in setting.choices}
         return words | {str(number): str(number) for number in numbers}
 
 
@@ -137,7 +108,7 @@ GROUPS = (
             Field("biclustering.method", N_("Method"), decides=True),
             Field("biclustering.k", N_("Number")),
             _analysis("choose_biclusters", N_("Choose number"), "ChartTypeColumnInsertGallery"),
-            _analysis("bicluster", N_("Bicluster"), "ConditionalFormattingColorScalesGallery"),
+            _analysis("bicluster", N_("Bicluster"), "ConditionalFormattingMenu"),
         ),
     ),
     Group(

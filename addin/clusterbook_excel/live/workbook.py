@@ -97,6 +97,9 @@ class OpenWorkbook:
             return None
         return Selection(cells.sheet.name, tuple(Area.parse(part) for part in cells.address.split(",")))
 
+    def show(self, sheet: str) -> None:
+        self.excel.run("Show", self.name, sheet)
+
     def require_unprotected(self, sheet: str) -> None:
         if self.excel.ask("Locks", self.name, sheet)[0][0] == "1":
             raise Refusal(_('The sheet "{sheet}" is protected: unprotect it on the Review tab.').format(sheet=sheet))

@@ -9,7 +9,7 @@ from typing import Any
 from clusterbook.language import _
 from clusterbook.refusals import Refusal
 from clusterbook_excel.cells.areas import Area, cell_name
-from clusterbook_excel.cells.sheet import SheetCells
+from clusterbook_excel.cells.sheet import SheetCells, SheetEntry
 from clusterbook_excel.jobs.outcome import Addition, Growth, NewSheet, Outcome
 from clusterbook_excel.jobs.removal import Removal
 from clusterbook_excel.live.values import as_rows, read_area, typed
@@ -40,7 +40,7 @@ def add_sheets(workbook: OpenWorkbook, sheets: Sequence[NewSheet], undo: ExitSta
     for sheet in sheets:
         with excel.borrowing(sheet.name, sheet.workbook) as borrowed:
             undo.callback(borrowed.sheets[0].copy(after=book.sheets[-1]).delete)
-    book.sheets[sheets[0].name].activate()
+    workbook.show(sheets[0].name)
     return []
 
 
@@ -78,8 +78,8 @@ def remove_run(workbook: OpenWorkbook, removal: Removal) -> None:
                 clear_column(workbook, removal.sheet, area, layout.hidden_rows)
         for name in removal.sheets:
             workbook.book.sheets[name].delete()
-        if removal.sheet and workbook.book.sheets[removal.sheet].visible:
-            workbook.book.sheets[removal.sheet].activate()
+        if removal.sheet and SheetEntry(removal.sheet) in workbook.sheets():
+            workbook.show(removal.sheet)
 
 
 def _runs(area: Area, hidden: Collection[int]) -> Iterator[Area]:

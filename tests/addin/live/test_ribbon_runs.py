@@ -7,7 +7,6 @@ import pytest
 
 from clusterbook_excel.live import writing
 from pretend_excel.com import Dispatch
-from pretend_excel.model import Thing
 
 CLUMPS = [1.0, 2.0] * 5 + [1.0, 1.0]
 
@@ -205,9 +204,8 @@ def test_no_workbook_open(excel, button):
     assert message.startswith("No workbook is open")
 
 
-def test_a_selected_chart_is_no_table(excel, clumps, monkeypatch):
-    selection = type(excel.application)._vba_members["selection"]
-    monkeypatch.setattr(selection, "getter", lambda application: Thing())
+def test_a_selected_chart_is_no_table(excel, clumps):
+    excel.chart_is_selected = True
     (message,) = excel.press("cluster")
     assert message.startswith("No cells are selected")
 

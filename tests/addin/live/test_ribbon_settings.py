@@ -35,7 +35,7 @@ def test_the_ribbon_shows_the_defaults_without_starting_python(excel):
 def test_a_lock_shows_what_runs_and_gives_the_old_value_back(excel):
     excel.choose("clustering.method", "Hierarchical")
     assert excel.is_enabled("clustering.linkage")
-    excel.choose("clustering.metric", "Gower (mixed types)")
+    excel.choose("clustering.metric", "Gower")
     assert (excel.shows("clustering.standardize"), excel.is_enabled("clustering.standardize")) == (False, False)
     excel.choose("clustering.method", "k-means")
     assert (excel.shows("clustering.metric"), excel.shows("clustering.standardize")) == ("Euclidean", True)
@@ -44,8 +44,8 @@ def test_a_lock_shows_what_runs_and_gives_the_old_value_back(excel):
     assert (excel.shows("clustering.standardize"), excel.is_enabled("clustering.standardize")) == (True, False)
     excel.choose("clustering.mode", "Cases (rows)")
     assert excel.shows("clustering.standardize") is False
-    excel.choose("clustering.method", "PAM (medoids)")
-    assert excel.shows("clustering.metric") == "Gower (mixed types)"
+    excel.choose("clustering.method", "PAM")
+    assert excel.shows("clustering.metric") == "Gower"
     assert excel.refreshes == 7
 
 
@@ -71,7 +71,7 @@ def test_settings_adds_one_sheet_that_names_the_table_and_its_columns(excel, clu
 def test_the_ribbon_shows_and_edits_the_sheet(excel, clumps):
     excel.press("settings")
     excel.set_on_sheet("clustering.metric", " GOWER ")
-    assert (excel.shows("clustering.method"), excel.is_enabled("clustering.metric")) == ("PAM (medoids)", True)
+    assert (excel.shows("clustering.method"), excel.is_enabled("clustering.metric")) == ("PAM", True)
     excel.set_on_sheet("clustering.method", "K-Means")
     excel.set_on_sheet("clustering.standardize", "No")
     assert [excel.shows(f"clustering.{key}") for key in ("method", "standardize")] == ["k-means", False]
@@ -134,7 +134,7 @@ def test_a_click_inside_the_named_range_means_that_range_and_a_selection_wins(ex
 def test_a_sheet_of_the_users_own_with_our_name_is_left_alone(excel, clumps):
     clumps.Name = "Clusterbook"
     before = excel.contents()
-    excel.choose("clustering.method", "PAM (medoids)")
+    excel.choose("clustering.method", "PAM")
     assert excel.press("settings") == ['A sheet of yours is named "Clusterbook": rename it first.']
     assert excel.contents() == before
     assert excel.press("cluster") == []
