@@ -57,9 +57,9 @@ def _tables_down(sheet: SheetCells, senses: Senses, strip: Area) -> list[tuple[i
             tables[-1], remarks = (top, stop), []
             continue
         first_above, last_above = np.searchsorted(rows, (top, bottom))
-        above = senses[rows[max(first_above, last_above - SAMPLE_ROWS) : last_above]]
+        above = senses[rows[first_above : min(last_above, first_above + SAMPLE_ROWS)]]
         shape, run = Shape.of(above), senses[start : min(stop, start + SAMPLE_ROWS)]
-        if len(above) > 1 and len(run) < 10 and all(map(shape.is_remark, run)) and _is_narrow(run, shape):
+        if len(above) > 1 and _is_aside(run, shape):
             remarks.append((start, stop))
         elif _carries_on(shape, len(above), run) and not _has_number_header(sheet, strip, start, len(run)):
             tables[-1], remarks = (top, stop), []
@@ -74,8 +74,13 @@ def _alike(row: Senses, other: Senses) -> bool:
     return bool(2 * same > len(row) and same == np.count_nonzero(np.minimum(row, other)))
 
 
-def _is_narrow(run: Senses, shape: Shape) -> bool:
-    return bool(2 * np.count_nonzero(run, axis=1).max() <= np.count_nonzero(shape.used))
+def _is_aside(run: Senses, above: Shape) -> bool:
+    """Narrow rows, which belong to the table only if it goes on under them."""
+    width = np.count_nonzero(above.used)
+    if 2 * np.count_nonzero(run.any(axis=0)) > width:
+        return False
+    remarks = len(run) < 10 and all(map(above.is_remark, run))
+    return bool(remarks or (width > 3 and not Shape.of(run).is_wordy(run[0])))
 
 
 def _carries_on(above: Shape, rows_above: int, run: Senses) -> bool:
@@ -83,10 +88,8 @@ def _carries_on(above: Shape, rows_above: int, run: Senses) -> bool:
     shared = np.count_nonzero(above.used & below.used)
     if 2 * shared <= np.count_nonzero(below.used):
         return False
-    if len(run) > 3 and 2 * shared <= np.count_nonzero(above.used):
-        return False
     opening = next((row for row in run if np.count_nonzero(row) > 1), run[0])
-    if rows_above < 3:
+    if rows_above < 3 or not above.values.any():
         return not below.is_wordy(opening)
     changed = above.values & below.words | above.words & below.values
     return not above.is_wordy(opening) and (len(run) < 3 or bool(2 * np.count_nonzero(changed) < shared))

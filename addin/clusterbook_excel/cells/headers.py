@@ -129,11 +129,12 @@ class _Head:
         in_order, even = (steps > 0).all() or (steps < 0).all(), len(steps) > 1 and np.allclose(steps, steps[0])
         outside = ~((names >= np.fmin.reduce(body)) & (names <= np.fmax.reduce(body)))
         whole_over_fractions = (names % 1 == 0) & ((body % 1 > 0).sum(axis=0) > 0.8 * np.isfinite(body).sum(axis=0))
-        unlike = outside | whole_over_fractions
         if all(name in _YEARS for name in names.tolist()):
-            return bool(unlike.all() or (in_order and even and abs(steps[0]) in (1, 5, 10)))
+            return bool((outside | whole_over_fractions).all() or (in_order and even and abs(steps[0]) in (1, 5, 10)))
+        # Any row may lie outside the range of a few others.
+        unlike = whole_over_fractions | (outside & (len(body) >= 10))
         labelled = bool(self.shape.words.any())
-        blank_corner = labelled and not self.senses[row, self.shape.words].any()
+        blank_corner = not self.senses[row, 0] and (self.senses[row + 1 :, 0] == Sense.TEXT).all()
         if not in_order or len(names) < 3:
             return False
         return bool((even and unlike.mean() > 0.6) or (labelled and whole_over_fractions.all()) or blank_corner)

@@ -36,9 +36,12 @@ class Shape:
 
     @classmethod
     def of(cls, rows: Senses) -> Self:
-        values, words = is_value(rows).sum(axis=0), (rows == Sense.TEXT).sum(axis=0)
-        numbers = 2 * (rows == Sense.NUMBER).sum(axis=0) > values + words
-        return cls(np.asarray(rows.any(axis=0)), (values >= words) & (values > 0), numbers, words > values)
+        body = rows[np.argmax(is_value(rows).any(axis=1)) :]  # Words above the first value are titles and headers.
+        values, words = is_value(body).sum(axis=0), (body == Sense.TEXT).sum(axis=0)
+        numbers = 2 * (body == Sense.NUMBER).sum(axis=0) > values + words
+        return cls(
+            np.asarray(rows.any(axis=0)), (values >= words) & (values > 0), numbers, words > np.maximum(values, 1)
+        )
 
     def names_in(self, row: Senses) -> int:
         """How many of a row's cells could only be names: words over values, or dates over numbers."""

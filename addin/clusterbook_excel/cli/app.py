@@ -5,9 +5,8 @@ from functools import partial
 from importlib import import_module
 from importlib.metadata import version
 from itertools import pairwise
-from pathlib import Path
 
-from cyclopts import App, CycloptsError, Group
+from cyclopts import App, CycloptsError
 
 from clusterbook.catalogue import ANALYSES
 from clusterbook.language import LANGUAGES, _, speaking
@@ -16,10 +15,10 @@ from clusterbook.settings.data import DataSettings
 from clusterbook_excel.cli import DONE, WRONG_USAGE, commands
 from clusterbook_excel.cli.flags import (
     batch_flags,
-    flag,
     input_flags,
     output_flags,
     setting_flags,
+    settings_book_flag,
     with_flags,
     with_switches_spelled_out,
 )
@@ -65,8 +64,7 @@ def _app() -> App:
         flags = [*for_files, *setting_flags(analysis.settings.declared().values())]
         command = with_flags(partial(commands.analyse, analysis.name), flags)
         listed.append((analysis.name.replace("_", "-"), _(analysis.help), command))
-    book = flag("settings", Path | None, _("A workbook whose settings sheet serves for all."), Group(_("Input")))
-    run = with_flags(commands.run, [*for_files, book, *language])
+    run = with_flags(commands.run, [*for_files, settings_book_flag(), *language])
     listed.append(("run", _("Do what each workbook's settings sheet says."), run))
     listed += [
         ("install", _("Put the add-in into Excel."), with_flags(partial(_late, "install", "install"), language)),

@@ -1,6 +1,7 @@
 """Flags for cyclopts, made from the declarations of the settings."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
 from inspect import Parameter as Argument
 from inspect import Signature
 from pathlib import Path
@@ -12,8 +13,16 @@ from clusterbook.language import _
 from clusterbook.refusals import folded
 from clusterbook.settings.base import SWITCH_WORDS, Setting, as_text
 
+_FIRST_IN_HELP = ("columns", "mode", "method", "k", "metric")
+_PLACEHOLDERS = {"choice": "WORD", "integer": "N", "number": "X", "list": "A,B", "column": "NAME"}
 
-def flag(name: str, kind: Any, help_text: str, group: Group, default: object = None, **more: Any) -> Argument:
+
+@cache
+def _group(title: str, place: int) -> Group:
+    return Group(title, sort_key=place)
+
+
+def _flag(name: str, kind: Any, help_text: str, group: Group, default: object = None, **more: Any) -> Argument:
     details = Parameter(help=help_text, group=group, show_default=False, **{"negative": (), **more})
     return Argument(name, Argument.KEYWORD_ONLY, default=default, annotation=Annotated[kind, details])
 
@@ -30,50 +39,70 @@ def with_flags(command: Callable[..., int], arguments: Sequence[Argument]) -> Ca
 
 
 def input_flags() -> list[Argument]:
-    group = Group(_("Input"), sort_key=1)
+    group = _group(_("Input"), 1)
     files = Parameter(name="FILE", help=_("Workbooks, CSV files, folders or patterns."), group=group, required=True)
     return [
         Argument("files", Argument.VAR_POSITIONAL, annotation=Annotated[str, files]),
-        flag("sheet", str | None, _("The sheet with the table; by default the first that has one."), group),
-        flag("range", str | None, _("Cells such as A1:F200, or the name of a Table or a range."), group),
-        flag("all_sheets", bool, _("Work on every visible sheet that has a table."), group, False),
-        flag("recursive", bool, _("Look in subfolders too."), group, False),
-        flag("encoding", str | None, _("The encoding of a CSV file, such as cp1251."), group),
+        _flag(
+            "sheet",
+            str | None,
+            _("The sheet with the table; by default the first that has one."),
+            group,
+            metavar="NAME",
+        ),
+        _flag(
+            "range", str | None, _("Cells such as A1:F200, or the name of a Table or a range."), group, metavar="CELLS"
+        ),
+        _flag("all_sheets", bool, _("Work on every visible sheet that has a table."), group, False),
+        _flag("recursive", bool, _("Look in subfolders too."), group, False),
+        _flag("encoding", str | None, _("The encoding of a CSV file, such as cp1251."), group, metavar="NAME"),
     ]
 
 
+def settings_book_flag() -> Argument:
+    text = _("A workbook whose settings sheet serves for all.")
+    return _flag("settings", Path | None, text, _group(_("Input"), 1), metavar="BOOK")
+
+
 def output_flags() -> list[Argument]:
-    group = Group(_("Output"), sort_key=2)
+    group = _group(_("Output"), 2)
     return [
-        flag("out", Path | None, _("A file, or a folder; by default NAME.clusters.xlsx beside the input."), group),
-        flag("overwrite", bool, _("Replace results that are already there."), group, False),
-        flag("json", bool, _("Print the result as JSON; write a workbook only if told where."), group, False),
-        flag("in_place", bool, _("Add the result to the input itself."), group, False),
+        _flag("out", Path | None, _("A file, or a folder; by default NAME.clusters.xlsx beside the input."), group),
+        _flag("overwrite", bool, _("Replace results that are already there."), group, False),
+        _flag("json", bool, _("Print the result as JSON; write a workbook only if told where."), group, False),
+        _flag("in_place", bool, _("Add the result to the input itself."), group, False),
     ]
 
 
 def batch_flags() -> list[Argument]:
-    group, positive = Group(_("Many files"), sort_key=3), validators.Number(gte=1)
+    group, positive = _group(_("Many files"), 3), validators.Number(gte=1)
     return [
-        flag("jobs", int | None, _("Files worked on at once; by default one a core."), group, validator=positive),
-        flag("scheduler", str | None, _("The address of a Dask scheduler to send the files to."), group),
+        _flag("jobs", int | None, _("Files worked on at once; by default one a core."), group, validator=positive),
+        _flag(
+            "scheduler",
+            str | None,
+            _("The address of a Dask scheduler to send the files to."),
+            group,
+            metavar="ADDRESS",
+        ),
     ]
 
 
 def setting_flags(settings: Iterable[Setting]) -> list[Argument]:
     """Values stay text, for the settings to read as they do for every door."""
-    group = Group(_("Settings"), sort_key=4)
+    group = _group(_("Settings"), 4)
     kinds: dict[str, Any] = {"switch": bool | None, "list": list[str] | None}
     return [
-        flag(
+        _flag(
             setting.name,
             kinds.get(setting.shape, str | None),
             _described(setting),
             group,
             negative=f"--no-{_dashed(setting.name)}" if setting.shape == "switch" else (),
+            metavar=_PLACEHOLDERS.get(setting.shape),
             allow_leading_hyphen=setting.name == "missing_codes",
         )
-        for setting in settings
+        for setting in sorted(settings, key=lambda setting: setting.name not in _FIRST_IN_HELP)
     ]
 
 

@@ -245,6 +245,18 @@ def test_text_is_retyped_as_it_was_read_and_codes_stay_text():
     ]
 
 
+@pytest.mark.parametrize("gaps", [0, 0.25])
+def test_no_observation_is_lost_from_ratings_with_gaps_and_empty_rows(gaps):
+    for seed in range(150):
+        random = np.random.default_rng(seed)
+        ratings = random.integers(1, 6, (40, random.integers(2, 8))).astype(object)
+        ratings[random.random(ratings.shape) < gaps] = None
+        ratings[random.random(len(ratings)) < 0.2] = None
+        found = find([["Title"], [f"q{n}" for n in range(ratings.shape[1])], *ratings.tolist(), [], ["Note"]])
+        complete = {row for row, values in enumerate(ratings.tolist(), 3) if None not in values}
+        assert found.header_row == 2 and complete <= set(found.table.row_numbers), seed
+
+
 _CELLS = st.one_of(
     st.none(), st.none(), st.integers(0, 3), st.floats(), st.integers(2019, 2022), st.booleans(), st.dates(),
     st.sampled_from(["a", "A", "a (B)", "B", "", " ", "Total", "Mean", "n/a", "1,234", CellError(), Uncalculated()]),

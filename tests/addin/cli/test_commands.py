@@ -51,7 +51,11 @@ def everything():
 
 
 def test_help_and_version_load_nothing_numeric():
-    lines = [["--version"], ["--help"], *([name.replace("_", "-"), "--help"] for name in ANALYSES)]
+    lines = [
+        ["--version"],
+        ["--help"],
+        *([name.replace("_", "-"), "--help"] for name in [*ANALYSES, "run", "demo", "install", "doctor"]),
+    ]
     script = f"import sys; from clusterbook_excel.cli import main; assert not any(map(main, {lines}))"
     script += "; assert not {'numpy', 'pandas', 'numba', 'xlwings'} & set(sys.modules)"
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, encoding="utf-8")
