@@ -5,7 +5,8 @@ import zipfile
 
 import xlsxwriter
 
-from clusterbook_excel.files import open_workbook, save
+from clusterbook_excel.files.opening import open_workbook
+from clusterbook_excel.files.saving import save
 from clusterbook_excel.jobs.outcome import Addition, NewColumn, NewSheet, Outcome
 from workbook_checks import parts_of
 

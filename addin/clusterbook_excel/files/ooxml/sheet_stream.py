@@ -1,10 +1,8 @@
 """A worksheet as a head, batches of whole rows and a tail, so that its cells are never held as a tree."""
 
-import codecs
 import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
-from itertools import chain
 
 from clusterbook_excel.cells.areas import column_letter, column_number
 from clusterbook_excel.files.ooxml.markup import Damaged, DeclaresEntities, Element, parse, serialised
@@ -54,7 +52,7 @@ class SheetStream:
     """
 
     def __init__(self, chunks: Iterator[bytes]) -> None:
-        self._chunks = _as_utf8(chunks)
+        self._chunks = chunks
         buffer = b""
         while not (start := _SHEET_DATA.search(buffer)):
             buffer += self._next_chunk()
@@ -160,12 +158,3 @@ def _without_sections(markup: bytes) -> tuple[bytes, bytes]:
         return (section[1] or b"").replace(b"&", b"&amp;").replace(b"<", b"&lt;").replace(b">", b"&gt;")
 
     return (_COMMENT_OR_CDATA.sub(plain, markup) if b"!" in markup else markup), unfinished
-
-
-def _as_utf8(chunks: Iterator[bytes]) -> Iterator[bytes]:
-    """Parts are UTF-8 or UTF-16, and the latter starts with a byte order mark."""
-    first = next(chunks, b"")
-    if not first.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return chain([first], chunks)
-    texts = codecs.iterdecode(chain([first], chunks), "utf-16")
-    return (text.encode() for text in chain([re.sub(r"^<\?xml[^>]*>", "", next(texts))], texts))

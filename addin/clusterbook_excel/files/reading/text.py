@@ -2,6 +2,7 @@
 
 import codecs
 import csv
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property, partial
@@ -18,15 +19,18 @@ from clusterbook_excel.files.reading.source import Source
 from clusterbook_excel.files.reading.text_grid import TextGrid
 
 # What Excel writes in English, German and Russian. Among all encodings, a few words of text are too little to go on.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252", "cp1251"]
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252", "cp1251"]
+_WORD = re.compile(rb"[A-Za-z\x80-\xff]+")
 _READ_AS = {
     ",": N_("The file was read as {encoding} text, separated by commas."),
     ";": N_("The file was read as {encoding} text, separated by semicolons."),
     "\t": N_("The file was read as {encoding} text, separated by tabs."),
     "|": N_("The file was read as {encoding} text, separated by vertical bars."),
 }
+# In 70,6;30,2 the commas cut as evenly as the semicolon does, so the detector is not shown them.
+_TWO_NUMBERS = re.compile(r"^-?\d+(,\d+)?[;\t]-?\d+(,\d+)?$", re.MULTILINE)
 _SAMPLE_BYTES = 1 << 16
-_SAMPLE_LINES = 100
+_SAMPLE_LINES, _FEWEST_LINES = 100, 20
 _CELLS_AT_ONCE = 200_000
 _LONGEST_TEXT = 32_767
 
@@ -63,28 +67,32 @@ class TextWorkbook:
                 grid.extend(rows)
                 listener().update(_("Reading the workbook"), min(self.source.file.tell() / size, 1))
         origin = _(_READ_AS[separator]).format(encoding=self._encoding.upper())
-        return SheetCells(self._name, grid.values(), decimal_mark=grid.decimal_mark(), origin=origin)
+        return SheetCells(self._name, grid.values(), decimal_mark=grid.decimal_mark(), origin=origin, is_text=True)
 
     def _detected_encoding(self) -> str:
-        from charset_normalizer import from_bytes
+        import chardet
 
         file = self.source.file
         file.seek(0)
         sample = file.read(_SAMPLE_BYTES)
-        if b"\0" not in sample and not sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            # Lines of plain ASCII tell nothing, and the first other one may come late.
+        if b"\0" not in sample:
+            # Numbers and repeats would drown the few words that tell, and the first of those may come late.
             file.seek(0)
-            telling = (line for line in islice(file, LAST_ROW) if not line.isascii())
-            sample = b"".join(islice(telling, _SAMPLE_LINES))
-        if not (match := from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1, enable_fallback=False).best()):
+            telling = islice((line for line in islice(file, LAST_ROW) if not line.isascii()), _SAMPLE_LINES)
+            words = _WORD.findall(b" ".join([sample.rpartition(b"\n")[0], *telling]))
+            sample = b" ".join(dict.fromkeys(words))
+        if not (encoding := chardet.detect(sample, include_encodings=_ENCODINGS)["encoding"]):
             raise self._undecodable()
-        return "utf-8" if sample.isascii() and b"\0" not in sample else match.encoding
+        return encoding
 
     def _detected_separator(self) -> str:
         from clevercsv import Detector
 
         with self._lines() as lines:
-            sample = "".join(islice(lines, _SAMPLE_LINES))
+            sample = ""
+            while len(sample) < _SAMPLE_BYTES and (more := "".join(islice(lines, _FEWEST_LINES))):
+                sample += more
+        sample = _TWO_NUMBERS.sub(lambda line: line[0].replace(",", "."), sample.replace("\0", ""))
         dialect = Detector().detect(sample, delimiters=list(_READ_AS)) if sample.strip() else None
         return dialect.delimiter if dialect and dialect.delimiter in _READ_AS else ";"
 

@@ -1,5 +1,6 @@
 """A sheet's values, from calamine."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 
@@ -16,11 +17,9 @@ def sheet_cells(name: str, sheet: calamine.CalamineSheet, layout: Layout) -> She
     top, left = sheet.start or (0, 0)
     # The iterator starts at the sheet's first row, but at the first column in use.
     rows = islice(sheet.iter_rows(preserve_errors=True, empty_as_none=True), top, None) if sheet.start else ()
-    values = Loose.from_rows(rows, sheet.width)
-    others = [CellError(x.value) if isinstance(x, calamine.CellError) else x for x in values.others]
     cells = SheetCells(
         name,
-        replace(values, others=others),
+        Loose.from_rows(map(_with_own_errors, rows), sheet.width),
         top + 1,
         left + 1,
         layout.hidden_rows,
@@ -31,6 +30,12 @@ def sheet_cells(name: str, sheet: calamine.CalamineSheet, layout: Layout) -> She
         layout.taken,
     )
     return _with_uncalculated(cells, layout.uncalculated) if layout.uncalculated else cells
+
+
+def _with_own_errors(row: Sequence[object]) -> Sequence[object]:
+    if calamine.CellError not in map(type, row):
+        return row
+    return [CellError(value.value) if isinstance(value, calamine.CellError) else value for value in row]
 
 
 def _with_uncalculated(cells: SheetCells, places: list[tuple[int, int]]) -> SheetCells:

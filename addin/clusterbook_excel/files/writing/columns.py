@@ -7,7 +7,7 @@ from copy import deepcopy
 from dataclasses import replace
 from functools import partial
 
-from clusterbook.cards.model import Format
+from clusterbook.cards.formats import pattern
 from clusterbook.language import _
 from clusterbook.refusals import Refusal
 from clusterbook_excel.cells.areas import Area, cell_name
@@ -19,7 +19,6 @@ from clusterbook_excel.files.writing.growth import grow_filters, grow_related_pa
 from clusterbook_excel.files.writing.styles import Styles
 from clusterbook_excel.jobs.outcome import Addition, NewColumn
 
-_NUMBER_FORMATS: dict[Format, str] = {"count": "#,##0", "index": "0.000", "percent": "0.0%", "measure": "0.000"}
 _SPANS = re.compile(rb"""\sspans\s*=\s*["'][^>"']*["']""")
 _BYTES_PER_CELL = 120
 _NARROWEST, _WIDEST = 9, 60
@@ -148,8 +147,8 @@ class _Splicer:
         value, prefix = self._value(column, row), self._tags.prefix
         if value is None and not neighbour_style:
             return b""
-        number_format = "General" if isinstance(value, str) else _NUMBER_FORMATS.get(column.format, "General")
-        style = self._styles.variant(neighbour_style, number_format)
+        number_format = None if isinstance(value, str) else pattern(value or 0, column.format)
+        style = self._styles.variant(neighbour_style, number_format or "General")
         start = b'<%sc r="%s%d" s="%d"' % (prefix, letters_of(column.column), row, style)
         if value is None:
             return start + b"/>"

@@ -22,6 +22,7 @@ _DEFAULTS = f"""<styleSheet xmlns="{MAIN}">
 <borders><border/></borders>
 <cellStyleXfs><xf numFmtId="0" fontId="0" fillId="0" borderId="0"/></cellStyleXfs>
 <cellXfs><xf numFmtId="0" fontId="0" fillId="0" borderId="0" xfId="0"/></cellXfs>
+<cellStyles><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles>
 </styleSheet>""".encode()
 
 

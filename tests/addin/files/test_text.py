@@ -1,0 +1,101 @@
+import openpyxl
+import pytest
+
+from addin.files.workbench import addition, card, cells_of, grafted
+from clusterbook.refusals import Refusal
+from clusterbook_excel.cells.areas import LAST_ROW
+from workbook_checks import assert_sound
+
+NUMBERS = [[round(1.37 * row, 2), round(20 - 0.3 * row, 1), row] for row in range(12)]
+ENGLISH, GERMAN, RUSSIAN = ["Price £", "Café", "Age"], ["Größe", "Länge, cm", "Höhe"], ["Рост", "Вес, кг", "Возраст"]
+
+
+def written(folder, text, encoding="utf-8", name="in.csv"):
+    (folder / name).write_bytes(text.encode(encoding))
+    return folder / name
+
+
+@pytest.mark.parametrize("title", [[], ["Customers, 2026; final", ""]], ids=["plain", "titled"])
+@pytest.mark.parametrize(
+    ("header", "separator", "mark", "encoding", "line_end"),
+    [
+        (ENGLISH, ",", ".", "cp1252", "\r\n"),
+        (ENGLISH, ",", ".", "utf-8", "\r"),
+        (ENGLISH, "|", ".", "utf-8", "\n"),
+        (GERMAN, ";", ",", "cp1252", "\r\n"),
+        (GERMAN, ";", ".", "utf-8-sig", "\r\n"),
+        (RUSSIAN, ";", ",", "cp1251", "\r\n"),
+        (RUSSIAN, "\t", ",", "utf-16", "\r\n"),
+    ],
+)
+def test_as_excel_saves_it(tmp_path, header, separator, mark, encoding, line_end, title):
+    lines = [*title, separator.join(header), *(separator.join(map(str, row)).replace(".", mark) for row in NUMBERS)]
+    cells = cells_of(written(tmp_path, line_end.join(lines) + line_end, encoding))
+    assert cells.values.tolist()[len(title) :] == [header, *NUMBERS] and cells.decimal_mark == mark
+    assert encoding.upper() in cells.origin
+
+
+@pytest.mark.parametrize(
+    ("text", "last_row"),
+    [
+        ("1,5;2,25\n" * 5, [1.5, 2.25]),
+        ("Bericht, 2026\nHöhe;Länge, cm\n" + "70,6;30,2\n" * 5, [70.6, 30.2]),
+        ("q1,q2,n\n" + "1;2,3;4,5\n1,2;3;4,5\n" * 5, ["1", "2;3;4", 5]),
+        ("Name;Wert\n" + "Müller, Hans;1,5\n" * 5, ["Müller, Hans", 1.5]),
+        ("Name;a;b\n" + "Müller, Hans;1,5;2,5\n" * 5, ["Müller, Hans", 1.5, 2.5]),
+        ("tags,a\n" + "x;y;z,1.5\n" * 5, ["x;y;z", 1.5]),
+        ('a,b\n"1,5","two\r\nlines, ""quoted"""\n', [1.5, 'two\nlines, "quoted"']),
+        ("name,n\n" + "Ann,1\n" * 200 + "a\0b,2\n", ["a\0b", 2]),
+        ("sep=;\na,b;c\n", ["a,b", "c"]),
+        ("a, b\n1, 2\n3\n", [3, None]),
+        ("Title\n" * 150 + "a,b\n" + "1,2\n" * 300, [1, 2]),
+    ],
+)
+def test_fields(tmp_path, text, last_row):
+    assert cells_of(written(tmp_path, text)).values.tolist()[-1] == last_row
+
+
+@pytest.mark.parametrize("doubtful", ["007", "1.234", "12345678901234567", "2310009E13", "+4930123456"])
+def test_a_doubtful_number_keeps_its_column_as_text(tmp_path, doubtful):
+    cells = cells_of(written(tmp_path, f"a;b\n12;1\n{doubtful};2\n"))
+    assert cells.values.tolist() == [["a", "b"], ["12", 1], [doubtful, 2]]
+
+
+def test_other_text_than_ascii_may_come_late(tmp_path):
+    path = written(tmp_path, "name;n\n" + "x;1\n" * 30_000 + "Иванов Пётр;2\n", "cp1251")
+    assert cells_of(path).value(30_002, 1) == "Иванов Пётр"
+
+
+def test_the_encoding_can_be_named(tmp_path):
+    path = written(tmp_path, "Рост;Вес\n1;2\n", "koi8-r")
+    assert cells_of(path, encoding="KOI8-R").value(1, 1) == "Рост"
+    with pytest.raises(Refusal, match="cannot be decoded"):
+        cells_of(path, encoding="utf-8")
+    with pytest.raises(Refusal, match='no encoding "klingon"'):
+        cells_of(path, encoding="klingon")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("a,b\n" + "1,2\n" * LAST_ROW, "more than 1,048,576 rows"),
+        ("1," * 17_000 + "\n", "more than 16,384 columns"),
+        ('a,b\n1,2\n"3,4\n5,6\n', "Line 3"),
+        ("a,b\n1," + "x" * 40_000, "Line 2"),
+    ],
+    ids=["rows", "columns", "quote", "text"],
+)
+def test_refusals(tmp_path, text, cause):
+    with pytest.raises(Refusal, match=cause):
+        cells_of(written(tmp_path, text))
+
+
+def test_the_new_workbook(tmp_path):
+    source = written(
+        tmp_path, "id,=1+1\n007,1.5\n010,\n011,-2e-07\n", name="[a very long name] for a sheet in Excel.csv"
+    )
+    out = grafted(source, addition(sheet=cells_of(source).name), [card()])
+    sheet = openpyxl.load_workbook(out).worksheets[0]
+    assert list(sheet.values) == [("id", "=1+1", "Cluster"), ("007", 1.5, 1), ("010", None, None), ("011", -2e-7, 2)]
+    assert sheet["B1"].data_type == "s" and sheet.title == "_a very long name_ for a sheet"
+    assert_sound(out)
