@@ -20,6 +20,7 @@ from clusterbook.table.frames import TableLike, as_table
 Keywords = ParamSpec("Keywords")
 SomeSettings = TypeVar("SomeSettings", bound=DataSettings)
 Outcome = TypeVar("Outcome")
+Whole = TypeVar("Whole")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -70,6 +71,11 @@ def plain(value: Any) -> Any:
         return [item if type(item) is int else plain(item) for item in value]
     undefined = isinstance(value, Unavailable) or (isinstance(value, float) and not math.isfinite(value))
     return None if undefined else value
+
+
+def part_of(whole: Whole | Unavailable, read: Callable[[Whole], Outcome]) -> Outcome | Unavailable:
+    """What is read from something unavailable is unavailable for the same reason."""
+    return whole if isinstance(whole, Unavailable) else read(whole)
 
 
 def lazy(compute: Callable[[Any], Outcome]) -> cached_property[Outcome]:

@@ -11,6 +11,7 @@ from clusterbook.geometry.pairs import pair_sums
 from clusterbook.geometry.space import Geometry, NumericGeometry
 from clusterbook.geometry.squares import means_and_squares
 from clusterbook.notes import Note
+from clusterbook.settings.clustering import ClusterSettings
 
 
 class Rule(Protocol):
@@ -43,6 +44,11 @@ class Fit:
     def converged(self) -> bool:
         return True
 
+    @property
+    def follows_shapes(self) -> bool:
+        """Whether its clusters may be rings or chains, which a silhouette cannot judge."""
+        return False
+
     def notes(self, geometry: Geometry) -> list[Note]:
         return []
 
@@ -63,6 +69,16 @@ class Fit:
 
 Fitter: TypeAlias = Callable[[Geometry, Sequence[int], int], Sequence[Fit]]
 """A method with its settings: (geometry, numbers of clusters, seed) -> a fit for each number."""
+
+
+@dataclass(frozen=True)
+class Method:
+    fit: Callable[[Geometry, Sequence[int], ClusterSettings, int], Sequence[Fit]]
+    described: Callable[[ClusterSettings], str]
+    """Its sentence in a report's methods section."""
+    work: Callable[[int, int, Sequence[int], ClusterSettings], float]
+    """Roughly how many differences of two numbers it takes for (objects, features, numbers of clusters)."""
+    takes_weights: bool = False
 
 
 def centres(geometry: Geometry, labels: Ints) -> Floats:

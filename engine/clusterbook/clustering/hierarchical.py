@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from clusterbook.clustering.fit import Fit, NearestRepresentative, Rule
+from clusterbook.clustering.fit import Fit, Method, NearestRepresentative, Rule
 from clusterbook.clustering.trees.agglomeration import joins_by_chain, joins_by_closest_pair
 from clusterbook.clustering.trees.centroids import centroids_of
 from clusterbook.clustering.trees.lance_williams import rows_of
@@ -18,6 +18,7 @@ from clusterbook.notes import Note, note, warning
 from clusterbook.parallel import run_one
 from clusterbook.refusals import Refusal
 from clusterbook.settings.clustering import ClusterSettings
+from clusterbook.settings.names import choice_name
 
 MOST_WITHOUT_ROWS, MOST_WITH_ROWS = 100_000, 30_000
 _MAY_INVERT = ("centroid", "median")
@@ -29,8 +30,12 @@ class TreeFit(Fit):
     tree: Tree
     linkage: str
 
+    @property
+    def follows_shapes(self) -> bool:
+        return self.linkage == "single"
+
     def rule(self, geometry: Geometry) -> Rule:
-        if self.linkage == "single":  # Its clusters can wind round one another, so a mean says nothing.
+        if self.follows_shapes:  # Clusters can then wind round one another, so a mean says nothing.
             return NearestRepresentative(geometry.matrix, self.labels)
         return super().rule(geometry)
 
@@ -63,6 +68,22 @@ class TreeFit(Fit):
 def fit_hierarchical(geometry: Geometry, ks: Sequence[int], settings: ClusterSettings, seed: int) -> list[TreeFit]:
     tree = build_tree(geometry, settings.linkage)
     return [TreeFit(tree.cut(k), tree, settings.linkage) for k in ks]
+
+
+def _described(settings: ClusterSettings) -> str:
+    if settings.linkage == "ward":
+        return _("Clusters were formed by agglomerative hierarchical clustering with Ward's criterion (Ward 1963).")
+    text = _(
+        "Clusters were formed by agglomerative hierarchical clustering (linkage: {linkage}; Lance and Williams 1967)."
+    )
+    return text.format(linkage=choice_name(settings.linkage))
+
+
+def _work(count: int, features: int, ks: Sequence[int], settings: ClusterSettings) -> float:
+    return 3.0 * count**2 * (features + 20)
+
+
+HIERARCHICAL = Method(fit_hierarchical, _described, _work)
 
 
 def build_tree(geometry: Geometry, linkage: str = "ward") -> Tree:

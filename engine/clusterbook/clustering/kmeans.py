@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clusterbook.arrays import Floats, Ints
-from clusterbook.clustering.fit import Fit
+from clusterbook.clustering.fit import Fit, Method
 from clusterbook.geometry.space import Geometry
 from clusterbook.kernels.compiler import kernel, step
 from clusterbook.kernels.lanes import WIDTH, beat, bits, first_bit, lane_sum, load, minimum, splat, store, where
@@ -93,6 +93,23 @@ def fit_kmeans(geometry: Geometry, ks: Sequence[int], settings: ClusterSettings,
         return KMeansFit(labels[group].astype(np.int64), settled=moving == 0)
 
     return [best_of_starts(k) for k in ks]
+
+
+def _described(settings: ClusterSettings) -> str:
+    source = {_HARTIGAN: _("Hartigan and Wong 1979"), _MACQUEEN: _("MacQueen 1967"), _LLOYD: _("Lloyd 1982")}[
+        _VARIANTS[settings.kmeans_variant]
+    ]
+    return _(
+        "Clusters were formed by k-means ({source}), keeping the best of {starts} k-means++ starts "
+        "(Arthur and Vassilvitskii 2007)."
+    ).format(source=source, starts=settings.starts)
+
+
+def _work(count: int, features: int, ks: Sequence[int], settings: ClusterSettings) -> float:
+    return 20.0 * settings.starts * count * (features + 10) * sum(ks)
+
+
+KMEANS = Method(fit_kmeans, _described, _work, takes_weights=True)
 
 
 def _rows(geometry: Geometry) -> _Rows:

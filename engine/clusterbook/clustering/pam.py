@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from clusterbook.arrays import Floats, Ints
-from clusterbook.clustering.fit import Fit, NearestRepresentative
+from clusterbook.clustering.fit import Fit, Method, NearestRepresentative
 from clusterbook.geometry.metrics import CANBERRA, MINKOWSKI, Formula, distances
 from clusterbook.geometry.space import Geometry, spans
 from clusterbook.kernels.compiler import kernel
@@ -59,6 +59,20 @@ def fit_pam(geometry: Geometry, ks: Sequence[int], settings: ClusterSettings, se
         return PamFit(labels[group], firsts[medoids])
 
     return [best_of(choices) for choices in zip(*candidates, strict=True)]
+
+
+def _described(settings: ClusterSettings) -> str:
+    return _(
+        "Clusters were formed by partitioning around medoids (Kaufman and Rousseeuw 1990; Schubert and Rousseeuw 2021)."
+    )
+
+
+def _work(count: int, features: int, ks: Sequence[int], settings: ClusterSettings) -> float:
+    pairs = count**2 if count <= EXACT_UP_TO else _SAMPLES * _SAMPLE_SIZE**2
+    return float(pairs * (features + 10) * (max(ks) + sum(ks)))
+
+
+PAM = Method(fit_pam, _described, _work, takes_weights=True)
 
 
 class _Search:

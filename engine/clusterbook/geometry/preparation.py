@@ -85,7 +85,7 @@ class Prepared:
 def prepare(table: Table, settings: DataSettings, needs: Needs | None = None) -> Prepared:
     needs = needs or Needs()
     table, notes = recoded(table, settings, needs.takes_categories), list(table.notes)
-    rows = _eligible_rows(table, settings, needs, notes)
+    rows = eligible_rows(table, settings, needs, notes)
     require_rows(len(rows), needs.rows)
     roles = assign_roles(_on_rows(table, rows), settings, needs.takes_categories, needs.reserved)
     left_out, columns = roles.left_out, [table.column(name) for name in roles.used]
@@ -110,7 +110,7 @@ def prepare(table: Table, settings: DataSettings, needs: Needs | None = None) ->
     keys = [*columns, *filter(None, [needs.weights, needs.required, label])]
     rows = rows[value_order((key.values[rows] for key in keys), len(rows))]
     raw = np.ascontiguousarray(np.array([column.values[rows] for column in columns]).T)
-    weights = _as_frequencies(weights[rows])
+    weights = as_frequencies(weights[rows])
     scaling = _scaling(columns, raw, weights, settings, needs, notes)
     described = tuple(table.column(name) for name in roles.described)
     matrix = scaling.apply(raw)
@@ -159,7 +159,7 @@ def _cut(column: Column, rows: Ints) -> Column:
     return replace(column, values=column.values[rows], set_aside=set_aside)
 
 
-def _eligible_rows(table: Table, settings: DataSettings, needs: Needs, notes: list[Note]) -> Ints:
+def eligible_rows(table: Table, settings: DataSettings, needs: Needs, notes: list[Note]) -> Ints:
     eligible = np.ones(len(table), bool)
     if settings.hidden_rows == "exclude" and (count := int(table.hidden.sum())):
         eligible &= ~table.hidden
@@ -230,7 +230,7 @@ def _with_levels_of(column: Column, rows: Ints) -> Column:
     return with_observed_levels(replace(column, values=values))
 
 
-def _as_frequencies(weights: Floats) -> Floats:
+def as_frequencies(weights: Floats) -> Floats:
     """Whole weights count rows. Others only compare rows, so they are brought to a mean of 1."""
     return weights if np.all(weights == np.round(weights)) else weights / weights.mean()
 

@@ -17,20 +17,33 @@ _USUAL_CODES = [sign * (10**digits - less) for digits in range(2, 8) for less in
 
 
 def recoded(table: Table, settings: DataSettings, takes_categories: bool) -> Table:
-    columns = {column.name: column for column in table.columns}
+    columns, orders = {column.name: column for column in table.columns}, _orders(table, settings)
+    categorical = [table.column(name).name for name in table.rejoined(settings.categorical)]
+    for name in [*categorical, *(orders if takes_categories else ()), *filter(None, [settings.label])]:
+        columns[table.column(name).name] = with_stray_text(table.column(name))
     for entry in table.rejoined(settings.missing_codes):  # type: ignore[arg-type]
         name, _colon, code = entry.rpartition(":")
         for column in [table.column(name)] if name else table.columns:
             columns[column.name] = without_code(columns[column.name], code)
-    for name in table.rejoined(settings.categorical):
-        column = columns[table.column(name).name]
-        columns[column.name] = replace(_with_levels(column), kind=Kind.TEXT)
+    for name in categorical:
+        columns[name] = replace(with_levels(columns[name]), kind=Kind.TEXT)
+    for name, order in orders.items():
+        if takes_categories or columns[name].kind is not Kind.NUMBER:
+            columns[name] = _ordered(columns[name], order)
+    return replace(table, columns=tuple(columns.values()))
+
+
+def with_stray_text(column: Column) -> Column:
+    """For use as categories, where "3+" among numbers is a level and not a gap."""
+    return column.as_categories() if column.as_categories else column
+
+
+def _orders(table: Table, settings: DataSettings) -> dict[str, list[str]]:
+    orders = {}
     for entry in table.rejoined(settings.ordinal):
         name, order = (entry, "") if table.get(entry) or ":" not in entry else entry.rsplit(":", 1)
-        column = columns[table.column(name).name]
-        if takes_categories or column.kind is not Kind.NUMBER:
-            columns[column.name] = _ordered(column, [level.strip() for level in order.split("<") if level.strip()])
-    return replace(table, columns=tuple(columns.values()))
+        orders[table.column(name).name] = [level.strip() for level in order.split("<") if level.strip()]
+    return orders
 
 
 def without_code(column: Column, code: str) -> Column:
@@ -77,7 +90,7 @@ def _positions(column: Column, among: Floats) -> Floats:
     return np.where(column.present, np.searchsorted(among, column.values), np.nan)
 
 
-def _with_levels(column: Column) -> Column:
+def with_levels(column: Column) -> Column:
     if column.levels:
         return column
     seen = np.unique(column.values[column.present])
@@ -91,7 +104,7 @@ def _ordered(column: Column, order: Sequence[str]) -> Column:
                 column=column.name, example=f"{column.name}:{'<'.join(column.levels[:6])}"
             )
         )
-    column = replace(_with_levels(column), kind=Kind.ORDERED)
+    column = replace(with_levels(column), kind=Kind.ORDERED)
     if not order:
         return column
     column, ranks = with_observed_levels(column), {folded(level): rank for rank, level in enumerate(order)}

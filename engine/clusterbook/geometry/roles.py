@@ -31,10 +31,10 @@ class Roles:
 
 def assign_roles(table: Table, settings: DataSettings, takes_categories: bool, reserved: Mapping[str, str]) -> Roles:
     """`table` holds only the rows that take part; `reserved` gives columns that have another job, with that job."""
-    named, described = (_find(table, names) for names in (settings.columns, settings.describe))
+    named, described = (find_columns(table, names) for names in (settings.columns, settings.describe))
     label = table.column(settings.label) if settings.label else next(filter(_names_rows, table.columns), None)
     other_role = {column.name: _("describes the clusters") for column in described} | dict(reserved)
-    other_role |= {column.name: _("ignored on request") for column in _find(table, settings.ignore)}
+    other_role |= {column.name: _("ignored on request") for column in find_columns(table, settings.ignore)}
     if label:
         other_role[label.name] = _("names the rows")
     declared = {name.rpartition(":")[0] or name for name in table.rejoined([*settings.categorical, *settings.ordinal])}
@@ -66,7 +66,7 @@ def no_variance() -> str:
     return _("has no variance")
 
 
-def _find(table: Table, names: Sequence[str] | object) -> list[Column]:
+def find_columns(table: Table, names: Sequence[str] | object) -> list[Column]:
     return list(dict.fromkeys(table.column(name) for name in table.rejoined(names)))  # type: ignore[arg-type]
 
 

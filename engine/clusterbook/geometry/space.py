@@ -49,9 +49,10 @@ class Geometry:
         distinct = self.known_distinct or ("twins" in self.__dict__ and len(self.twins[0]) == len(self))
         return replace(self, matrix=self.matrix[objects], weights=self.weights[objects], known_distinct=distinct)
 
-    def of(self, matrix: Floats) -> Self:
+    def of(self, matrix: Floats, weights: Floats | None = None) -> Self:
         """Other objects, measured in the same way."""
-        return replace(self, matrix=matrix, weights=np.ones(len(matrix)), known_distinct=False)
+        weights = np.ones(len(matrix)) if weights is None else weights
+        return replace(self, matrix=matrix, weights=weights, known_distinct=False)
 
     @cached_property
     def twins(self) -> tuple[Ints, Ints]:
@@ -102,6 +103,14 @@ class Geometry:
             _("Measuring distances"),
         )
         return found.ravel()[: len(self)].astype(np.int64), least.ravel()[: len(self)]
+
+    def distances_to_own(self, centres: Floats, labels: Ints) -> Floats:
+        """From each object to the row of `centres` that its label gives."""
+        own = np.empty(len(self))
+        for some in spans(len(centres), len(self) * 5):  # A few centres at a time, to bound the memory.
+            members = np.flatnonzero((labels >= some.start) & (labels < some.stop))
+            own[members] = self.distances_from(centres[some])[labels[members] - some.start, members]
+        return own
 
     def square(self) -> Floats:
         return self.distances_from(self.matrix)

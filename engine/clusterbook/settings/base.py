@@ -2,7 +2,7 @@
 
 import math
 import secrets
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, Literal, Self, get_args, get_origin
@@ -113,7 +113,7 @@ class Settings(BaseModel):
         """The values of the settings that bear on the chosen method."""
         method = getattr(self, "method", None)
         return {
-            name: getattr(self, name)
+            name: getattr(self, name) if setting.shape != "column" else _column_name(getattr(self, name))
             for name, setting in self.declared().items()
             if not setting.about.methods or method in setting.about.methods
         }
@@ -126,6 +126,10 @@ def as_text(value: object) -> str:
     if isinstance(value, tuple):
         return ", ".join(value)
     return "" if value is None else f"{value:.12g}" if isinstance(value, float) else str(value)
+
+
+def _column_name(value: object) -> str | None:
+    return value if value is None or isinstance(value, str) else _("(given as values)")
 
 
 @cache
@@ -149,7 +153,7 @@ def _read_value(setting: Setting, value: Any, notes: list[Note]) -> object:
     if setting.shape == "list":
         return _read_list(value)
     if setting.shape == "column":
-        return value if isinstance(value, Iterable) else as_text(value)
+        return list(value) if isinstance(value, Iterator) else value if isinstance(value, Iterable) else as_text(value)
     if setting.shape == "switch":
         return _read_switch(setting, value)
     word = _as_identifier(as_text(value)).replace("_", "")
@@ -202,6 +206,8 @@ def _read_number(setting: Setting, value: Any, notes: list[Note]) -> float:
     if used != asked:
         words = {"name": setting.name, "asked": as_text(asked), "used": as_text(used)}
         if setting.name == "k":
-            raise Refusal(_("{name} = {asked} is too small: ask for {used} or more.").format(**words))
+            raise Refusal(
+                _("{name} = {asked} is out of bounds: the nearest that can be used is {used}.").format(**words)
+            )
         notes.append(note("clamped", _("{name} = {asked} is out of bounds, so {used} was used.").format(**words)))
     return int(used) if setting.shape == "integer" else float(used)

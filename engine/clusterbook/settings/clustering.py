@@ -23,13 +23,16 @@ Linkage = Literal["ward", "complete", "average", "single", "centroid", "median",
 PerRow = str | Iterable[Any] | None
 """A column's name, or one value for each row."""
 
+MOST_CLUSTERS = 1000
 _KMEANS, _TREE = ("kmeans",), ("hierarchical",)
 
 
 class ClusterSettings(DataSettings):
     mode: Annotated[Literal["cases", "variables"], About(N_("Cluster the rows (cases) or the columns."))] = "cases"
     method: Annotated[MethodName, About(N_("How clusters are formed."))] = "kmeans"
-    k: Annotated[int | Literal["auto"], About(N_("Number of clusters; auto takes the best silhouette."), 2)] = "auto"
+    k: Annotated[
+        int | Literal["auto"], About(N_("Number of clusters; auto takes the best silhouette."), 2, MOST_CLUSTERS)
+    ] = "auto"
     metric: Annotated[MetricName, About(N_("How unlike two objects are; gower also takes categories."))] = "euclidean"
     minkowski_p: Annotated[float, About(N_("Power of the Minkowski distance."), 1, 100)] = 2.0
     linkage: Annotated[Linkage, About(N_("How a tree measures the distance between clusters."), methods=_TREE)] = "ward"

@@ -1,0 +1,211 @@
+"""Compares numbers of clusters, and recommends one or none."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from clusterbook.analysis import checks
+from clusterbook.analysis.objects import Objects, gather_objects
+from clusterbook.analysis.result import Result, lazy, part_of, takes
+from clusterbook.clustering.fit import Fit
+from clusterbook.geometry.sampling import simple_sample
+from clusterbook.geometry.space import NumericGeometry
+from clusterbook.language import _, listing
+from clusterbook.notes import Note, Unavailable, note, warning
+from clusterbook.refusals import Refusal
+from clusterbook.settings.clustering import ClusterSettings
+from clusterbook.table import Table
+from clusterbook.validation import gap, indices, tendency
+from clusterbook.validation.chance import Chance
+from clusterbook.validation.indices import Figure, Separation, Squares
+from clusterbook.validation.verdict import Judgement, judge, recommended_k
+
+
+@dataclass(frozen=True)
+class Line:
+    """One k of the table."""
+
+    k: int
+    within_ss: Figure
+    variance_explained: Figure
+    silhouette: float
+    calinski_harabasz: Figure
+    davies_bouldin: Figure
+    dunn: Figure
+    hartigan: Figure
+    gap: Figure
+    gap_se: Figure
+    stability: Figure
+    smallest: int
+    largest: int
+    converged: bool
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison(Result):
+    analysis = "choose_k"
+    settings: ClusterSettings
+    objects: Objects
+
+    @property
+    def ks(self) -> range:
+        return range(self.settings.k_min, self.settings.k_max + 1)
+
+    @lazy
+    def fits(self) -> dict[int, Fit]:
+        return dict(zip(self.ks, self.objects.fit_all(self.ks), strict=True))
+
+    @lazy
+    def separations(self) -> dict[int, Separation]:
+        scores = indices.separations(
+            self.objects.geometry, [fit.labels for fit in self.fits.values()], self.settings.fit_seed
+        )
+        return dict(zip(self.ks, scores, strict=True))
+
+    @property
+    def suggested(self) -> int:
+        """The k with the highest mean silhouette, which `k = auto` takes."""
+        return max(self.ks, key=lambda k: self.separations[k].silhouette)
+
+    @lazy
+    def chances(self) -> dict[int, Chance]:
+        return dict(zip(self.ks, checks.chances(self.objects, [fit.labels for fit in self.fits.values()]), strict=True))
+
+    @lazy
+    def jaccards(self) -> dict[int, Any]:
+        """Each cluster's stability for each k: where asked for, and where the verdict rests on it."""
+        if not (self.settings.stability or self.fits[self.ks[0]].follows_shapes):
+            return dict.fromkeys(self.ks, Unavailable(_("Set {name} = on to get this.").format(name="stability")))
+        outcomes = checks.resampled(self.objects, {k: fit.labels for k, fit in self.fits.items()}, keep_votes=False)[1]
+        return {k: part_of(outcome.stability, lambda stability: stability.jaccard) for k, outcome in outcomes.items()}
+
+    @lazy
+    def judgements(self) -> dict[int, Judgement]:
+        return {
+            k: judge(fit.labels, self.chances[k], self.jaccards[k], fit.follows_shapes) for k, fit in self.fits.items()
+        }
+
+    @property
+    def recommended(self) -> int:
+        """The k that the card recommends; 1 means no cluster structure."""
+        return recommended_k(
+            self.judgements, {k: each.silhouette for k, each in self.separations.items()}, self.chances
+        )
+
+    @lazy
+    def gap(self) -> gap.Gap | Unavailable:
+        objects, settings = self.objects, self.settings
+        if not isinstance(objects.geometry, NumericGeometry):
+            return objects.geometry.no_means
+        if not settings.gap:
+            return Unavailable(_("Set {name} = on to get this.").format(name="gap"))
+        sample = checks.sample_for(objects, [fit.labels for fit in self.fits.values()], gap.EXACT_UP_TO)
+        geometry, ks = objects.geometry.take(sample), range(2, settings.k_max + 1)
+        # A sample is clustered afresh, as its reference sets are.
+        reusable = len(sample) == len(objects) and ks == self.ks
+        ks = ks[: len(geometry.twins[0]) - 1]
+        fits = self.fits.values() if reusable else objects.fit(geometry, ks, settings.fit_seed)
+        return gap.gap_statistic(
+            geometry, [fit.labels for fit in fits], objects.fit, settings.references, settings.fit_seed
+        )
+
+    def _why_no_tendency(self) -> Unavailable | None:
+        if not isinstance(self.objects.geometry, NumericGeometry):
+            return self.objects.geometry.no_means
+        return (
+            Unavailable(_("Tendency is tested for cases, not for variables.")) if self.objects.are_variables else None
+        )
+
+    @lazy
+    def hopkins(self) -> tendency.Hopkins | Unavailable:
+        seed = self.settings.fit_seed
+        sample = simple_sample(len(self.objects), tendency.EXACT_UP_TO, seed)
+        return self._why_no_tendency() or tendency.hopkins(self.objects.geometry.matrix[sample], seed)
+
+    @lazy
+    def duda_hart(self) -> tendency.DudaHart | Unavailable:
+        if reason := self._why_no_tendency():
+            return reason
+        geometry, halves = self.objects.geometry, self.fits.get(2) or self.objects.fit_all([2])[0]
+        return part_of(
+            indices.squares(geometry, halves.labels), lambda sums: tendency.duda_hart(sums, geometry.matrix.shape[1])
+        )
+
+    @lazy
+    def table(self) -> list[Line]:
+        squares = {k: indices.squares(self.objects.geometry, fit.labels) for k, fit in self.fits.items()}
+        beyond = Unavailable(_("It needs the next k, which was not fitted."))
+        return [self._line(k, squares[k], squares.get(k + 1, beyond)) for k in self.ks]
+
+    def _line(self, k: int, squares: Squares | Unavailable, with_one_more: Squares | Unavailable) -> Line:
+        fit, separation = self.fits[k], self.separations[k]
+        gap_value, gap_se = self.gap.at(k) if isinstance(self.gap, gap.Gap) else (self.gap, self.gap)
+        return Line(
+            k=k,
+            within_ss=part_of(squares, lambda sums: sums.within),
+            variance_explained=part_of(squares, lambda sums: sums.explained),
+            silhouette=separation.silhouette,
+            calinski_harabasz=part_of(squares, lambda sums: sums.calinski_harabasz),
+            davies_bouldin=indices.davies_bouldin(self.objects.geometry, fit.labels, separation.medoids),
+            dunn=separation.dunn,
+            hartigan=part_of(
+                squares, lambda sums: part_of(with_one_more, lambda more: indices.hartigan_index(sums, more))
+            ),
+            gap=gap_value,
+            gap_se=gap_se,
+            stability=part_of(self.jaccards[k], lambda jaccard: float(jaccard.mean())),
+            smallest=int(np.bincount(fit.labels).min()),
+            largest=int(np.bincount(fit.labels).max()),
+            converged=fit.converged,
+        )
+
+    def findings(self) -> list[Note]:
+        objects, best = self.objects, self.fits[self.suggested]
+        notes = [each for each in best.notes(objects.geometry) if each.code != "not_converged"]
+        if unsettled := [k for k, fit in self.fits.items() if not fit.converged]:
+            text = _("The best start had not converged for k = {ks}. Raise max_iterations or starts.")
+            notes.append(warning("not_converged", text.format(ks=listing(unsettled))))
+        notes += checks.low_silhouette_warning(self.separations[self.suggested].silhouette)
+        notes += checks.shared_notes(objects, not isinstance(self.jaccards[self.ks[0]], Unavailable))
+        if isinstance(self.gap, gap.Gap):
+            if self.gap.levelled_at is None:
+                notes.append(
+                    note(
+                        "gap_rising", _("The gap was still rising at k_max, so that is its choice: try a larger k_max.")
+                    )
+                )
+            if objects.geometry.metric.is_correlation:
+                text = _(
+                    "Under a correlation distance, the gap's uniform box is not a table without structure: read it with care."
+                )
+                notes.append(note("gap_null", text))
+            notes += checks.sampling_note(
+                objects, gap.EXACT_UP_TO, _("The gap statistic ran on a sample of about {size} of the {count} objects.")
+            )
+        if isinstance(self.hopkins, tendency.Hopkins):
+            notes += checks.sampling_note(
+                objects, tendency.EXACT_UP_TO, _("Hopkins' statistic ran on a sample of {size} of the {count} objects.")
+            )
+        return notes
+
+    def figures(self) -> dict[str, Any]:
+        return {
+            "verdict": {"structure": self.recommended > 1, "k": self.recommended},
+            "suggested": {"silhouette": self.suggested, "gap": part_of(self.gap, lambda statistic: statistic.choice)},
+            "hopkins": part_of(self.hopkins, lambda test: test.value),
+            "hopkins_range": part_of(self.hopkins, lambda test: [test.lowest_cloud, test.highest_cloud]),
+            "duda_hart": part_of(self.duda_hart, vars),
+            "table": [{**vars(line), "chance_silhouette": self.chances[line.k].expected} for line in self.table],
+        }
+
+
+@takes(ClusterSettings)
+def choose_k(table: Table, requested: ClusterSettings) -> Comparison:
+    """Compare numbers of clusters from `k_min` to `k_max`. The result has `recommended`, `table` and `to_dict()`."""
+    settings = requested.effective().changed(stability=bool(requested.stability))
+    if settings.labels is not None:
+        raise Refusal(_("A partition that you bring already has its k: evaluate it with the full analysis."))
+    least = settings.k_max if settings.was_set("k_max") else settings.k_min
+    objects = gather_objects(table, settings, least + 1).with_range_that_fits()
+    return Comparison(objects.settings, objects.data, objects)

@@ -1,0 +1,28 @@
+"""The square matrix of dissimilarities."""
+
+import numpy as np
+import pandas as pd
+
+from clusterbook.analysis.objects import gather_objects
+from clusterbook.analysis.result import takes
+from clusterbook.language import _, number
+from clusterbook.refusals import Refusal
+from clusterbook.settings.clustering import ClusterSettings
+from clusterbook.table import Table
+
+MOST_OBJECTS = 20_000
+
+
+@takes(ClusterSettings)
+def dissimilarity(table: Table, requested: ClusterSettings) -> pd.DataFrame:
+    """The dissimilarities between the rows that take part, on the table's index; in variable mode, between columns."""
+    # PAM takes any metric, so no lock replaces the one that was asked for.
+    objects = gather_objects(table, requested.changed(method="pam").effective(), least_rows=2)
+    if len(objects) > MOST_OBJECTS:
+        text = _("A matrix of dissimilarities is made for at most {limit} objects, and the table has {count}.")
+        raise Refusal(text.format(limit=number(MOST_OBJECTS), count=number(len(objects))))
+    if objects.are_variables:
+        geometry, index = objects.geometry, pd.Index(objects.data.names)
+    else:
+        geometry, index = objects.geometry.take(np.argsort(objects.data.rows)), table.index[np.sort(objects.data.rows)]
+    return pd.DataFrame(geometry.square(), index, index, copy=False)

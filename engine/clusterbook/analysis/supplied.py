@@ -1,0 +1,73 @@
+"""Values for each row that come with a request: weights, a partition to evaluate, earlier memberships."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from clusterbook.arrays import Floats, Ints
+from clusterbook.geometry.recoding import with_stray_text
+from clusterbook.language import _, number
+from clusterbook.refusals import Refusal
+from clusterbook.settings.base import as_text
+from clusterbook.settings.clustering import ClusterSettings, PerRow
+from clusterbook.table import Column, Kind, Table
+from clusterbook.table.frames import as_column
+from clusterbook.validation.agreement import adjusted_rand
+
+ClusterName = int | str
+
+
+def supplied_column(table: Table, settings: ClusterSettings, setting: str) -> Column | None:
+    """The column that a setting names, or the values that it holds. A Series is matched by its index."""
+    given: PerRow = getattr(settings, setting)
+    if given is None:
+        return None
+    if isinstance(given, str):
+        column = table.column(given)
+        if column.unreadable:
+            raise Refusal(column.unreadable)
+        return column
+    if isinstance(given, pd.Series) and given.index.is_unique and table.index.isin(given.index).any():
+        given = given.reindex(table.index)
+    return values_as_column(setting, given, len(table))
+
+
+def values_as_column(name: str, values: Iterable[Any], count: int) -> Column:
+    series = values if isinstance(values, pd.Series) else pd.Series(list(values))
+    if len(series) != count:
+        text = _("{name} has {given} values where {needed} are needed, one for each object.")
+        raise Refusal(text.format(name=name, given=number(len(series)), needed=number(count)))
+    return as_column(name, series)
+
+
+def checked_weights(column: Column, table: Table) -> Column:
+    if column.kind is not Kind.NUMBER:
+        raise Refusal(_('Weights must be numbers, and "{column}" holds something else.').format(column=column.name))
+    if len(negative := np.flatnonzero(column.values < 0)):
+        text = _('Weights cannot be negative, and "{column}" has {value} in row {row}.')
+        value, row = as_text(float(column.values[negative[0]])), table.row_numbers[negative[0]]
+        raise Refusal(text.format(column=column.name, value=value, row=row))
+    return replace(column, values=np.where(column.values > 0, column.values, np.nan))
+
+
+def as_partition(column: Column, values: Floats) -> tuple[Ints, list[ClusterName]]:
+    """Labels from 0 (-1 where missing) for some of a column's values, and the name of each."""
+    codes, seen = pd.factorize(values, sort=True)
+    shown = [column.shown(value) for value in seen]
+    return codes.astype(np.int64), [int(x) if isinstance(x, float) and x.is_integer() else as_text(x) for x in shown]
+
+
+def agreement_of(labels: Iterable[Any], other_labels: Iterable[Any]) -> float:
+    """The adjusted Rand index of two lists of labels, over the objects that have both."""
+    values = list(labels)
+    first, second = (
+        with_stray_text(values_as_column(name, each, len(values)))
+        for name, each in (("labels", values), ("other_labels", other_labels))
+    )
+    both = first.present & second.present
+    if both.sum() < 2:
+        raise Refusal(_("Comparing two partitions needs at least 2 objects that have a label in both."))
+    return adjusted_rand(*(as_partition(column, column.values[both])[0] for column in (first, second)))

@@ -1,0 +1,111 @@
+"""The exact optimal leaf order (Bar-Joseph, Gifford and Jaakkola 2001).
+
+`best[i, j]` is the shortest path through all leaves of the node where leaves i and j meet, from i to j. With the
+leaves numbered in tree order every node is a range, and a merge is two (min, +) matrix products.
+"""
+
+import numpy as np
+
+from clusterbook.arrays import Floats, Ints
+from clusterbook.clustering.trees.tree import Tree
+from clusterbook.geometry.space import Geometry
+from clusterbook.kernels.compiler import kernel, shared_step, step
+from clusterbook.kernels.lanes import WIDTH, beat, load, minimum, splat, store
+from clusterbook.kernels.layout import aligned, padded_length
+from clusterbook.language import _
+from clusterbook.parallel import pulse, run_one
+
+EXACT_UP_TO = 5_000
+
+Span = tuple[int, int]
+
+
+def optimal_order(geometry: Geometry, tree: Tree) -> Ints:
+    count, leaves = len(geometry), geometry.take(tree.order)
+    children = np.vstack([np.tile(np.arange(count)[:, None], 2), tree.merges])
+    # For each node: its first leaf, the first leaf of its right part, and its end. A leaf has no right part.
+    nodes = np.column_stack([tree.starts, tree.starts + tree.sizes[children[:, 0]], tree.starts + tree.sizes])
+    apart, best = (aligned((count, padded_length(count) + WIDTH)) for _each in range(2))
+    apart[:, :count], apart[:, count:], best[:] = leaves.square(), 0, 0
+    scratch = aligned((int(np.prod(tree.sizes[tree.merges], axis=1).max()) + WIDTH,)), aligned((count + 1, WIDTH))
+    run_one(lambda: _solve(nodes, tree.merges, apart, best, *scratch, pulse()), _("Ordering the leaves"))
+    path = np.empty(count, np.int64)
+    _trace(nodes, children, apart, best, np.empty((count, 3), np.int64), path)
+    return tree.order[path]
+
+
+@step
+def _far_side(nodes: Ints, node: int, leaf: int) -> Span:
+    """Where a path through a node may end if it begins at `leaf`."""
+    start, middle, end = nodes[node, 0], nodes[node, 1], nodes[node, 2]
+    return (middle, end) if leaf < middle < end else (start, middle)
+
+
+@kernel
+def _solve(
+    nodes: Ints, merges: Ints, apart: Floats, best: Floats, scratch: Floats, panel: Floats, stop: Floats
+) -> None:
+    for merge in range(len(merges)):
+        left, right = merges[merge, 0], merges[merge, 1]
+        first, middle, end = nodes[left, 0], nodes[right, 0], nodes[right, 2]
+        reach = scratch[: (middle - first) * (end - middle)].reshape((middle - first, end - middle))
+        for ends in ((first, nodes[left, 1]), (nodes[left, 1], middle)):
+            far = _far_side(nodes, left, ends[0])
+            target = reach[ends[0] - first : ends[1] - first]
+            _min_plus(best[ends[0] : ends[1], far[0] : far[1]], apart, far[0], middle, target[:, :], panel, stop)
+        for ends in ((middle, nodes[right, 1]), (nodes[right, 1], end)):
+            far = _far_side(nodes, right, ends[0])
+            target = best[first:middle, ends[0] : ends[1]]
+            _min_plus(reach[:, far[0] - middle : far[1] - middle], best, far[0], ends[0], target, panel, stop)
+        for column in range(middle, end):
+            for row in range(first, middle):
+                best[column, row] = best[row, column]
+        if beat(stop, (merge / len(merges)) ** 8):
+            return
+
+
+@shared_step
+def _min_plus(left: Floats, right: Floats, top: int, column: int, target: Floats, panel: Floats, stop: Floats) -> None:
+    """target[i, j] = min over h of left[i, h] + right[top + h, column + j], four rows by one vector at a time."""
+    rows, depth = left.shape
+    for at in range(0, target.shape[1] if rows else 0, WIDTH):
+        if beat(stop, stop[1]):
+            return
+        for h in range(depth):
+            store(panel, (h + 1, 0), load(right, (top + h, column + at)))
+        for row in range(0, rows, 4):
+            second, third, fourth = min(row + 1, rows - 1), min(row + 2, rows - 1), min(row + 3, rows - 1)
+            a = b = c = d = splat(np.inf)
+            for h in range(np.uint64(depth)):
+                onward = load(panel, (h + np.uint64(1), 0))
+                a, b = minimum(a, onward + left[row, h]), minimum(b, onward + left[second, h])
+                c, d = minimum(c, onward + left[third, h]), minimum(d, onward + left[fourth, h])
+            for written, least in ((row, a), (second, b), (third, c), (fourth, d)):
+                store(panel, (0, 0), least)
+                for lane in range(min(WIDTH, target.shape[1] - at)):
+                    target[written, at + lane] = panel[0, lane]
+
+
+@kernel
+def _trace(nodes: Ints, children: Ints, apart: Floats, best: Floats, stack: Ints, path: Ints) -> None:
+    root, shortest, pending, written = len(nodes) - 1, np.inf, 1, 0
+    for begin in range(nodes[root, 1]):
+        for end in range(nodes[root, 1], nodes[root, 2]):
+            if best[begin, end] < shortest:
+                shortest, stack[0, 0], stack[0, 1], stack[0, 2] = best[begin, end], root, begin, end
+    while pending:
+        pending -= 1
+        node, begin, end = stack[pending, 0], stack[pending, 1], stack[pending, 2]
+        if begin == end:
+            path[written], written = begin, written + 1
+            continue
+        side = int(begin >= nodes[node, 1])
+        early, late, shortest, leave, enter = children[node, side], children[node, 1 - side], np.inf, 0, 0
+        for last in range(*_far_side(nodes, early, begin)):
+            for following in range(*_far_side(nodes, late, end)):
+                length = best[begin, last] + apart[last, following] + best[end, following]
+                if length < shortest:
+                    shortest, leave, enter = length, last, following
+        stack[pending, 0], stack[pending, 1], stack[pending, 2] = late, enter, end
+        stack[pending + 1, 0], stack[pending + 1, 1], stack[pending + 1, 2] = early, begin, leave
+        pending += 2

@@ -1,0 +1,1 @@
+"""How good a partition is, and whether it would appear without any groups."""

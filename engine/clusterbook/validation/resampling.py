@@ -1,0 +1,144 @@
+"""One loop of bootstrap replicates, for stability (Hennig 2007) and consensus (Fred and Jain 2005), over any method."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clusterbook.arrays import Floats, Ints
+from clusterbook.clustering.fit import Fitter
+from clusterbook.clustering.hierarchical import build_tree
+from clusterbook.geometry.metrics import Metric
+from clusterbook.geometry.pairs import pair_sums
+from clusterbook.geometry.scaling import constant_rows, row_z_scores
+from clusterbook.geometry.space import Geometry, MixedGeometry, spans
+from clusterbook.language import _
+from clusterbook.notes import Unavailable
+from clusterbook.parallel import run_each
+from clusterbook.seeds import new_seed, stream
+from clusterbook.validation.agreement import adjusted_rand, best_jaccards, best_matching, crosstab
+from clusterbook.validation.indices import Figure, ratio
+
+EXACT_UP_TO = 5_000
+DISSOLVED, RECOVERED = 0.5, 0.75
+MODERATE, GOOD, EXCELLENT = 0.65, 0.8, 0.9
+"""Where the bands of the adjusted Rand index begin."""
+
+Replicate: TypeAlias = Callable[[Geometry, Fitter, Sequence[int], np.random.Generator], dict[int, Ints]]
+"""Draws a resample and gives every object's label for each k that could be fitted to it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Stability:
+    scores: Floats
+    """[successful replicate, cluster]: the best Jaccard similarity."""
+    failed: int
+
+    @property
+    def jaccard(self) -> Floats:
+        return np.asarray(self.scores.mean(axis=0))
+
+    @property
+    def dissolved(self) -> Floats:
+        return np.asarray((self.scores <= DISSOLVED).mean(axis=0))
+
+    @property
+    def recovered(self) -> Floats:
+        return np.asarray((self.scores >= RECOVERED).mean(axis=0))
+
+
+@dataclass(frozen=True, eq=False)
+class Consensus:
+    counts: Floats
+    """[reported cluster, consensus cluster]."""
+    adjusted_rand: float
+    pac: float
+    cohesion: list[Figure]
+    """For each consensus cluster, how often its pairs were together."""
+
+
+@dataclass(frozen=True, eq=False)
+class Resampled:
+    stability: Stability | Unavailable
+    votes: NDArray[np.int16]
+    """[successful replicate, object], if they were kept."""
+
+
+def redrawn_objects(
+    geometry: Geometry, fitter: Fitter, ks: Sequence[int], draws: np.random.Generator
+) -> dict[int, Ints]:
+    drawn = geometry.take(np.bincount(draws.integers(len(geometry), size=len(geometry)), minlength=len(geometry)) > 0)
+    possible = [k for k in ks if k <= len(drawn.twins[0])]
+    fits = fitter(drawn, possible, new_seed(draws)) if possible else []
+    return {k: fit.rule(drawn).assign(geometry) for k, fit in zip(possible, fits, strict=True)}
+
+
+def redrawn_features(
+    geometry: Geometry, fitter: Fitter, ks: Sequence[int], draws: np.random.Generator
+) -> dict[int, Ints]:
+    """For variables: the rows are drawn, and every variable is clustered again."""
+    values = geometry.matrix[:, draws.integers(geometry.matrix.shape[1], size=geometry.matrix.shape[1])]
+    if geometry.metric.is_correlation and constant_rows(values).any():
+        return {}
+    drawn = geometry.of(row_z_scores(values))
+    possible = [k for k in ks if k <= len(drawn.twins[0])]
+    fits = fitter(drawn, possible, new_seed(draws)) if possible else []
+    return {k: fit.labels for k, fit in zip(possible, fits, strict=True)}
+
+
+def resample(
+    geometry: Geometry,
+    partitions: dict[int, Ints],
+    fitter: Fitter,
+    replicate: Replicate,
+    count: int,
+    seed: int,
+    keep_votes: bool = False,
+) -> dict[int, Resampled]:
+    """`partitions` gives the reported labels for each k."""
+    geometry.twins, geometry.blocks  # noqa: B018 - Made once here, and not by every thread.
+
+    def score(index: int) -> dict[int, tuple[Floats, NDArray[np.int16]]]:
+        redone = replicate(geometry, fitter, list(partitions), stream(seed, "bootstrap", index))
+        return {
+            k: (
+                best_jaccards(crosstab(partitions[k], labels, geometry.weights)),
+                labels[: None if keep_votes else 0].astype(np.int16),
+            )
+            for k, labels in redone.items()
+        }
+
+    replicates, outcomes = run_each(score, range(count), _("Resampling")), {}
+    for k in partitions:
+        scores, votes = ([each[k][part] for each in replicates if k in each] for part in (0, 1))
+        nothing = Unavailable(_("No resample had enough distinct objects to be clustered."))
+        outcomes[k] = Resampled(
+            Stability(np.array(scores), count - len(scores)) if scores else nothing, np.array(votes)
+        )
+    return outcomes
+
+
+def consensus(labels: Ints, votes: NDArray[np.int16]) -> Consensus:
+    # The share of replicates that part two objects is Gower's dissimilarity between their votes.
+    apart = MixedGeometry(votes.T.astype(np.float64), np.ones(len(labels)), Metric("gower"))
+    k = int(labels.max()) + 1
+    agreed = build_tree(apart, "average").cut(k)
+    matching = best_matching(crosstab(agreed, labels))
+    agreed = np.array([matching[cluster] for cluster in range(k)])[agreed]
+    sizes, apart_within = np.bincount(agreed), np.bincount(agreed, next(pair_sums(apart, [agreed])).to_own)
+    cohesion = [ratio(pairs - parted, pairs) for pairs, parted in zip(sizes * (sizes - 1.0), apart_within, strict=True)]
+    return Consensus(crosstab(labels, agreed), adjusted_rand(labels, agreed), _share_ambiguous(apart), cohesion)
+
+
+def _share_ambiguous(apart: Geometry) -> float:
+    """PAC (Șenbabaoğlu et al. 2014): the share of pairs that are together in more than 10% and under 90% of replicates."""
+    patterns = apart.distinct
+
+    def count(some: slice) -> float:
+        ambiguous = np.abs(patterns.distances_from(patterns.matrix[some]) - 0.5) < 0.4 - 1e-9
+        return float(patterns.weights[some] @ (ambiguous @ patterns.weights))
+
+    counts = run_each(count, spans(len(patterns), patterns.matrix.size), _("Comparing all pairs"))
+    return sum(counts) / (len(apart) * (len(apart) - 1))
