@@ -36,7 +36,8 @@ class Shape:
 
     @classmethod
     def of(cls, rows: Senses) -> Self:
-        body = rows[np.argmax(is_value(rows).any(axis=1)) :]  # Words above the first value are titles and headers.
+        # Words above the first value are titles and headers.
+        body = rows[next(iter(np.flatnonzero(is_value(rows).any(axis=1))), 0) :]
         values, words = is_value(body).sum(axis=0), (body == Sense.TEXT).sum(axis=0)
         numbers = 2 * (body == Sense.NUMBER).sum(axis=0) > values + words
         return cls(

@@ -13,7 +13,7 @@ from clusterbook.refusals import Refusal, folded
 from clusterbook_excel.cells.records import RunRecord
 from clusterbook_excel.files.whole import check_replaceable, write_whole
 from clusterbook_excel.jobs.analysis import free_name
-from clusterbook_excel.jobs.placing import _headings
+from clusterbook_excel.jobs.placing import free_headings
 from clusterbook_excel.render.sheet import draw_card, new_workbook
 from clusterbook_excel.render.table_sheet import draw_table, own_columns
 
@@ -25,7 +25,7 @@ def export(result: Result, path: str | PathLike[str]) -> None:
             raise Refusal(_('"{name}" cannot hold the result: end the name in .xlsx.').format(name=destination.name))
         check_replaceable(destination)
         card, own = build_card(result), own_columns(result.data.table)
-        headings = _headings([column.heading for column in card.beside_rows], {folded(column.name) for column in own})
+        headings = free_headings([column.heading for column in card.beside_rows], {folded(column.name) for column in own})
         added = [replace(one, heading=heading) for one, heading in zip(card.beside_rows, headings, strict=True)]
         record = RunRecord(_("Data"), 1, 2, len(result.data.table) + 1, len(own) + 1, headings)
         output = io.BytesIO()

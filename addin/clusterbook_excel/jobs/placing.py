@@ -25,7 +25,7 @@ def place(found: FoundTable, columns: Sequence[RowColumn], runs: Sequence[RunRec
     holder = _holder(found)
     extent = found.area.joined(holder.area) if holder else found.area
     left = _first_free(sheet, extent, len(columns))
-    headings = _headings([column.heading for column in columns], _headings_in_use(found, runs))
+    headings = free_headings([column.heading for column in columns], _headings_in_use(found, runs))
     new_columns = [
         NewColumn(place, heading, _by_sheet_row(column.values, rows), column.format)
         for place, heading, column in zip(count(left), headings, columns)
@@ -76,7 +76,7 @@ def _headings_in_use(found: FoundTable, runs: Sequence[RunRecord]) -> set[str]:
     return {folded(written(name)) for name in (*on_sheet, *(heading for run in runs for heading in run.headings))}
 
 
-def _headings(wanted: list[str], in_use: set[str]) -> list[str]:
+def free_headings(wanted: list[str], in_use: set[str]) -> list[str]:
     headings, number = wanted, 1
     while in_use.intersection(map(folded, headings)):
         number += 1
