@@ -25,7 +25,9 @@ def export(result: Result, path: str | PathLike[str]) -> None:
             raise Refusal(_('"{name}" cannot hold the result: end the name in .xlsx.').format(name=destination.name))
         check_replaceable(destination)
         card, own = build_card(result), own_columns(result.data.table)
-        headings = free_headings([column.heading for column in card.beside_rows], {folded(column.name) for column in own})
+        headings = free_headings(
+            [column.heading for column in card.beside_rows], {folded(column.name) for column in own}
+        )
         added = [replace(one, heading=heading) for one, heading in zip(card.beside_rows, headings, strict=True)]
         record = RunRecord(_("Data"), 1, 2, len(result.data.table) + 1, len(own) + 1, headings)
         output = io.BytesIO()

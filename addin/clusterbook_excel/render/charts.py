@@ -146,7 +146,7 @@ def _numbers(axis: Axis, scale: Scale) -> Options:
         "max": float(f"{scale.high:.12g}"),
         "major_unit": scale.step,
         "num_format": scale.pattern(axis.format),
-        "major_gridlines": {"visible": axis.ticks, "line": {"color": palette.HEADER, "width": 0.5}},
+        "major_gridlines": {"visible": axis.ticks or bool(axis.step), "line": {"color": palette.HEADER, "width": 0.5}},
     }
 
 

@@ -19,7 +19,8 @@ from clusterbook_excel.render.page import INVISIBLE, MEDIUM, SLOT, SLOTS, THIN, 
 from clusterbook_excel.render.prose import CAPTION, draw_heading
 
 _SPLITS = (4, 6, 9, 12, 18)
-_MAP_HEIGHT = 840
+_MAP_HEIGHT = 1100
+"""With its column names and strips; the rest of a printed page is for its heading and tree."""
 _TREE = 90
 _STRIP = 8
 _NAME_SIZE = 8
@@ -55,7 +56,8 @@ def last_column(heat_map: HeatMap, split: int) -> int:
 
 def _layout(heat_map: HeatMap, split: int) -> _Layout:
     unit, (row_count, column_count) = SLOT // split, heat_map.values.shape
-    row_height = min(max((_MAP_HEIGHT - 12 * len(heat_map.marks)) // max(row_count, 1), 2), 18)
+    room = _MAP_HEIGHT - _LEGIBLE * len(heat_map.marks) - math.ceil(_widest(heat_map.column_names))
+    row_height = min(max(room // max(row_count, 1), 2), 16)
     beside = [mark.name for mark in heat_map.marks] + list(heat_map.row_names if row_height >= _LEGIBLE else ())
     names = math.ceil((_widest(beside) + 16) / unit)
     tree, strip = math.ceil(_TREE / unit) if heat_map.row_tree else 0, math.ceil(_STRIP / unit)

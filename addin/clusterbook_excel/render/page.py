@@ -105,7 +105,8 @@ class Page:
             self.sheet.write_number(row, column, value, style)
         elif value.startswith("<r>"):
             # XlsxWriter would take such a string for markup of its own.
-            self.sheet.write_rich_string(row, column, value[:1], style or self._format(Look()), value[1:], style)
+            style = style or self._format(Look())
+            self.sheet.write_rich_string(row, column, style, value[:1], style, value[1:], style)
         else:
             self.sheet.write_string(row, column, value, style)
 

@@ -96,6 +96,7 @@ class Axis:
     limits: tuple[float, float] | None = None
     step: float | None = None
     ticks: bool = True
+    """Without them the axis shows no numbers, and gridlines only if it has a `step`."""
     format: Format = "general"
 
 

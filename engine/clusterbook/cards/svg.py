@@ -10,7 +10,7 @@ from clusterbook.cards import palette
 from clusterbook.cards.charts.plot import AXIS_ROOM, WIDTH, Plot, marker_size, plotted
 from clusterbook.cards.charts.tree import stroke_path
 from clusterbook.cards.formats import shown
-from clusterbook.cards.model import Chart, HeatMap, Series
+from clusterbook.cards.model import Chart, HeatMap, MarkedCells, Series
 from clusterbook.language import number
 
 _LABELS = {"right": (6, 4, "start"), "left": (-6, 4, "end"), "above": (0, -7, "middle"), "below": (0, 15, "middle")}
@@ -33,8 +33,9 @@ def heat_map_svg(heat_map: HeatMap) -> str:
     left, top = 80, 80 if heat_map.column_tree else 4
     width, height = min(660 / column_count, 60), min(700 / row_count, 18)
     right, bottom = left + width * column_count, top + height * row_count
-    placed = f'<g transform="translate({left} {top}) scale({width} {height})" shape-rendering="crispEdges">'
-    parts = [placed, *_heat_cells(heat_map), "</g>"]
+    cells = f'<g transform="scale({width} {height})" shape-rendering="crispEdges">{"".join(_heat_cells(heat_map))}</g>'
+    outlines = "".join(_outline(mark, width, height) for mark in heat_map.marks)
+    parts = [f'<g transform="translate({left} {top})">{cells}{outlines}</g>']
     places, heights = stroke_path(heat_map.row_tree)
     parts.append(_stroke(left - 2 - 74 * heights, top + height * (places + 0.5), palette.MUTED))
     places, heights = stroke_path(heat_map.column_tree)
@@ -57,11 +58,14 @@ def _heat_cells(heat_map: HeatMap) -> Iterator[str]:
     for shade in np.unique(shades[np.isfinite(shades)]).tolist():
         squares = "".join(f"M{column} {row}h1v1h-1z" for row, column in np.argwhere(shades == shade).tolist())
         yield f'<path d="{squares}" fill="{palette.heat_colour(shade, (-_SHADES, 0, _SHADES))}"/>'
-    for mark in heat_map.marks:
-        boxes = "".join(f"M{x} {y}h{w}v{h}h-{w}z" for y, h in _runs(mark.rows) for x, w in _runs(mark.columns))
-        for colour, width in ((palette.WHITE, 4), (palette.rgb(mark.colour), 2)):
-            pen = f'stroke="{colour}" stroke-width="{width}" vector-effect="non-scaling-stroke"'
-            yield f'<path d="{boxes}" fill="none" {pen}/>'
+
+
+def _outline(mark: MarkedCells, width: float, height: float) -> str:
+    across = [(start * width, length * width) for start, length in _runs(mark.columns)]
+    down = [(start * height, length * height) for start, length in _runs(mark.rows)]
+    boxes = "".join(f"M{x:.1f} {y:.1f}h{w:.1f}v{h:.1f}h{-w:.1f}z" for x, w in across for y, h in down)
+    pens = ((palette.WHITE, 4), (palette.rgb(mark.colour), 2))
+    return "".join(f'<path d="{boxes}" fill="none" stroke="{colour}" stroke-width="{pen}"/>' for colour, pen in pens)
 
 
 def _runs(positions: Sequence[int]) -> list[tuple[int, int]]:
@@ -80,13 +84,14 @@ def _axes(chart: Chart, plot: Plot) -> Iterator[str]:
         texts = (
             chart.categories if named else [number(round(tick, 12) + 0, scale.pattern(axis.format)) for tick in ticks]
         )
-        for pixel, text in zip(scale.pixel(ticks), texts, strict=True) if axis.ticks else ():
+        for pixel, text in zip(scale.pixel(ticks), texts, strict=True) if axis.ticks or axis.step else ():
             if scale is horizontal:
                 ends, label = ([pixel, pixel], [top, bottom]), _text(pixel, bottom + 16, text)
             else:
                 ends = [horizontal.start, horizontal.stop], [pixel, pixel]
                 label = _text(horizontal.start - 6, pixel + 4, text, "end")
-            yield label if named else label + _stroke(np.array(ends[0]), np.array(ends[1]), palette.HEADER)
+            yield label if axis.ticks else ""
+            yield "" if named else _stroke(np.array(ends[0]), np.array(ends[1]), palette.HEADER)
     yield _text((horizontal.start + horizontal.stop) / 2, bottom + 38, across.title)
     yield _text(14, (top + bottom) / 2, up.title, turned=True)
 
@@ -97,7 +102,7 @@ def _trace(chart: Chart, plot: Plot, trace: Series) -> Iterator[str]:
     x, y = plot.x.pixel(places), plot.y.pixel(values)
     finite = np.isfinite(x + y)
     if trace.draw == "dashed":
-        yield _stroke(*((y, x) if chart.kind == "bar" else (x, y)), colour, 'stroke-dasharray="5 4"')
+        yield _stroke(x, y, colour, 'stroke-dasharray="5 4"')
     elif chart.kind not in ("scatter", "line"):
         yield _bars(chart, plot, trace, x[finite], y[finite])
     elif trace.draw == "labels":

@@ -83,6 +83,9 @@ def plotted(chart: Chart) -> Plot:
     legend = len(chart.series) > 1 and 0 < len(entries) <= LONGEST_LEGEND
     x, y = _scales(chart, width, height - (_legend_room(entries, width) if legend else 0))
     traces = [trace for one in chart.series for trace in _traces(one, x, y) if np.isfinite(trace.y).any()]
+    if chart.kind == "bar":
+        # Excel lays no line across level bars.
+        traces = [replace(trace, draw="points") for trace in traces]
     bars = [np.isfinite(trace.y) for trace in traces if chart.kind != "scatter" and trace.draw != "dashed"]
     return Plot(width, height, x, y, traces, legend, bool(np.all(np.sum(bars, axis=0) <= 1)))
 

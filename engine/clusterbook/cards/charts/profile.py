@@ -13,10 +13,11 @@ from clusterbook.language import _, number
 
 MOST_COLUMNS = 60
 MOST_BARS = 36
+MOST_LINES = 5
 
 
 def profile_chart(means: Floats, column_names: Sequence[str]) -> Chart:
-    """`means` has a row of standardised means for each cluster. Bars while they are few, else a line per cluster."""
+    """`means` has a row of standardised means for each cluster. Drawn as bars, lines or dots as they grow more."""
     k, p = means.shape
     title, values = _("Cluster profiles"), _("Standard deviations from the overall mean")
     reading = _("Right of zero a cluster lies above the overall mean of that column, left of zero below it.")
@@ -35,8 +36,9 @@ def profile_chart(means: Floats, column_names: Sequence[str]) -> Chart:
     limits = (float(np.floor(low / step - 0.1) * step), float(np.ceil(high / step + 0.1) * step))
     names = [point_label(column_names[column]) for column in kept]
     series = [
-        Series(cluster_name(cluster), places, row, "line_points", cluster) for cluster, row in enumerate(means, 1)
+        Series(cluster_name(cluster), places, row, "line_points" if k <= MOST_LINES else "points", cluster)
+        for cluster, row in enumerate(means, 1)
     ]
     series.append(Series(_("Column"), places, np.full(len(kept), limits[0]), "labels", "ink", names, "left"))
-    x, y = Axis(values, limits, step), Axis(_("Column"), (0.5, len(kept) + 0.5), ticks=False)
+    x, y = Axis(values, limits, step), Axis(_("Column"), (0, len(kept) + 1), 1, ticks=False)
     return Chart(title, reading, "scatter", x, y, series, height=max(height_for_rows(len(kept) + 4, k), 1.2))

@@ -1,0 +1,69 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from clusterbook.cards import palette
+from clusterbook.cards.formats import shown
+from clusterbook.cards.lettering import line_count, shortened, text_width
+from clusterbook.cards.model import Cell
+from clusterbook.language import speaking
+from clusterbook.notes import Unavailable
+
+
+def test_lines_break_between_words_at_line_ends_and_inside_a_word_that_is_too_long():
+    width = text_width("aaaa aaaa", 10) + 1
+    assert [line_count(text, width, 10) for text in ("", "aaaa aaaa", "aaaa aaaa a", "a\n\na", "a" * 20)] == [
+        1,
+        1,
+        2,
+        3,
+        3,
+    ]
+
+
+@settings(derandomize=True)
+@given(st.text(max_size=300))
+def test_a_shortened_name_fits_on_one_line(name):
+    short = shortened(name, 120, 8)
+    assert text_width(short, 8) <= 120 and "\n" not in short
+
+
+def test_long_names_keep_the_ends_that_tell_them_apart():
+    assert shortened("How satisfied are you with the speed of delivery, item 12", 150, 8).endswith("item 12")
+    assert shortened("Bill length", 150, 8) == "Bill length"
+
+
+@pytest.mark.parametrize(
+    ("value", "format", "text"),
+    [
+        (1234, "count", "1,234"),
+        (0.44721, "index", "0.447"),
+        (0.386, "percent", "38.6%"),
+        (4201.75, "measure", "4,202"),
+        (200.92, "measure", "200.9"),
+        (0.00123, "measure", "0.00123"),
+        (0.0000123, "measure", "1.23E-05"),
+        (20260101, None, "20260101"),
+        (Cell(0.5, "percent"), "index", "50.0%"),
+        (Unavailable("No mean."), "index", "–"),
+        (float("inf"), "index", "–"),
+        (None, "count", ""),
+        ("007", "count", "007"),
+    ],
+)
+def test_values_as_text(value, format, text):
+    with speaking("en"):
+        assert shown(value, format) == text
+
+
+def test_russian_has_a_decimal_comma():
+    with speaking("ru"):
+        assert shown(0.447, "index") == "0,447"
+
+
+def test_fifteen_clusters_and_noise_have_colours_of_their_own():
+    assert len({palette.rgb(cluster) for cluster in range(16)}) == 16
+
+
+def test_heat_colours_stop_at_the_ends_of_the_scale():
+    assert [palette.heat_colour(value, (-1, 0, 2)) for value in (-9, 0, 9)] == list(palette.HEAT)
