@@ -39,6 +39,9 @@ class ChartData:
         """Also the columns before them and the rows that only they reach, or empty pages would be printed."""
         if self.next_column > self.first_column:
             self.page.sheet.set_column(self.page.last_column + 2, self.next_column - 1, None, None, {"hidden": True})
+        # LibreOffice puts the first filled cell right of the page into a PDF's text, hidden or not.
+        for row in range(_FIRST_ROW, min(self.page.next_row, self.next_row)):
+            self.page.write(row, self.first_column - 1, " ")
         for row in range(self.page.next_row, self.next_row):
             self.page.sheet.set_row(row, None, None, {"hidden": True})
 

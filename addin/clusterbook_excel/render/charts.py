@@ -17,7 +17,6 @@ from clusterbook_excel.render.prose import CAPTION
 
 Options = dict[str, Any]
 
-_MOST_SERIES = 255
 _ROW_HEIGHT = 20
 _MARKERS = ("circle", "square", "triangle", "diamond")
 _NONE = {"none": True}
@@ -52,7 +51,7 @@ def _native(page: Page, data: ChartData, chart: Chart, plot: Plot) -> NativeChar
     lines = page.book.add_chart({"type": "line"}) if chart.kind in ("column", "area") else native
     categories = data.add(chart.x.title, chart.categories) if chart.categories else None
     # The legend lists the series of a combined line chart last.
-    traces = sorted(plot.traces[:_MOST_SERIES], key=lambda trace: lines is not native and trace.draw == "dashed")
+    traces = sorted(plot.traces, key=lambda trace: lines is not native and trace.draw == "dashed")
     traces = traces or [Series("", [np.nan], [np.nan])]
     for trace in traces:
         options = _references(data, trace, categories) | _appearance(chart, plot, trace)

@@ -83,7 +83,7 @@ class Series:
     colour: Colour = "ink"
     """A number is a cluster's, from 1; 0 is noise."""
     labels: Sequence[str] = ()
-    """One for each point; an empty one is not drawn."""
+    """In a scatter chart, one for each point; an empty one is not drawn."""
     label_side: Literal["right", "left", "above", "below", "outward"] = "right"
     errors: Sequence[float] | Floats = ()
     """Half the length of each point's vertical error bar."""

@@ -51,8 +51,8 @@ class Drawn:
     def __init__(self, card, name="Clusters 1", record=""):
         self.card, self.content = card, render_card(card, name, record)
         self.sheet = openpyxl.load_workbook(io.BytesIO(self.content)).active
-        book = CalamineWorkbook.from_filelike(io.BytesIO(self.content), load_merged_cells=False)
-        self.rows = book.get_sheet_by_index(0).to_python(False)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(self.content))
+        self.rows = book.get_sheet_by_index(0, load_merged_cells=False).to_python(skip_empty_area=False)
 
     def parts(self, folder):
         archive = zipfile.ZipFile(io.BytesIO(self.content))

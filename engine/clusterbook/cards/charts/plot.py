@@ -10,6 +10,7 @@ import numpy as np
 from clusterbook.arrays import Floats
 from clusterbook.cards.lettering import text_width
 from clusterbook.cards.model import Axis, Chart, Format, Series
+from clusterbook.cards.palette import rgb
 
 WIDTH = 936
 HEIGHT = 340
@@ -20,6 +21,8 @@ AXIS_SIZE = 9
 LONGEST_LABEL = 175
 """Excel wraps a point's label that is wider than a fifth of its chart."""
 LONGEST_LEGEND = 24
+MOST_SERIES = 255
+"""Excel's limit."""
 TITLE_ROOM = 40
 AXIS_ROOM = 50
 ROW_PITCH = 16
@@ -86,6 +89,8 @@ def plotted(chart: Chart) -> Plot:
     if chart.kind == "bar":
         # Excel lays no line across level bars.
         traces = [replace(trace, draw="points") for trace in traces]
+    if len(traces) > MOST_SERIES:
+        traces = _pooled(traces, chart.kind == "scatter")
     bars = [np.isfinite(trace.y) for trace in traces if chart.kind != "scatter" and trace.draw != "dashed"]
     return Plot(width, height, x, y, traces, legend, bool(np.all(np.sum(bars, axis=0) <= 1)))
 
@@ -193,6 +198,22 @@ def _traces(series: Series, x: Scale, y: Scale) -> Iterator[Series]:
     for side, points in sides.items():
         labels = [series.labels[point] for point in points]
         yield Series(series.name, up[points], across[points], "labels", colour, labels, side, in_legend=False)
+
+
+def _pooled(traces: Sequence[Series], scattered: bool) -> list[Series]:
+    """One trace for all that look alike: colours repeat long before the limit, and there is no legend by then."""
+    alike: dict[object, list[Series]] = {}
+    for trace in traces:
+        alike.setdefault((trace.draw, rgb(trace.colour), trace.label_side), []).append(trace)
+    pooled = []
+    for group in alike.values():
+        if scattered:
+            gap = [] if group[0].draw == "labels" else [np.nan]
+            x, y = (np.concatenate([[*getattr(one, axis), *gap] for one in group]) for axis in "xy")
+            pooled.append(replace(group[0], x=x, y=y, labels=[label for one in group for label in one.labels]))
+        else:
+            pooled.append(replace(group[0], y=np.fmax.reduce([one.y for one in group])))
+    return pooled
 
 
 def outward(x: float, y: float) -> Side:

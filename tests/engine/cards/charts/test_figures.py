@@ -4,6 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from clusterbook.cards.charts.by_k import by_k_chart
+from clusterbook.cards.charts.maps import mds_map
 from clusterbook.cards.charts.plot import plotted
 from clusterbook.cards.charts.profile import profile_chart
 from clusterbook.cards.charts.silhouette import silhouette_plot
@@ -61,3 +62,12 @@ def test_a_scale_holds_every_value_with_its_error_bar(values, error):
     plot = plotted(by_k_chart("", "", "", np.arange(len(values)) + 2, values, errors=errors))
     assert plot.y.low <= min(values - errors) and max(values + errors) <= plot.y.high
     assert 2 <= len(plot.y.ticks) <= 12 and np.all(plot.x.ticks % 1 == 0)
+
+
+def test_more_clusters_than_a_chart_has_series_lose_no_bar_and_no_point():
+    labels = np.arange(1, 301)
+    bars = plotted(silhouette_plot(labels / 300, labels)).traces
+    points = plotted(mds_map(np.column_stack([labels, labels]) / 300, [""] * 300, labels)).traces
+    for traces in (bars[:-1], points):
+        assert len(traces) <= 255
+        assert sorted(value for trace in traces for value in drawn(trace)) == (labels / 300).tolist()
