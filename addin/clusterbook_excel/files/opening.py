@@ -17,7 +17,7 @@ ClosedWorkbook: TypeAlias = XlsxWorkbook | ConvertedWorkbook | TextWorkbook
 def open_workbook(path: Path, encoding: str | None = None) -> Iterator[ClosedWorkbook]:
     """`encoding` is that of a CSV file, and is detected if not given."""
     source = Source(path)
-    with source.file:
+    with source.opened:
         match source.format():
             case "xlsx":
                 yield XlsxWorkbook(source)

@@ -32,7 +32,7 @@ def save(book: ClosedWorkbook, outcomes: Sequence[Outcome], destination: Path) -
         source.check_unchanged()
         _with_results(book, outcomes, result_suffix(source.path)).write(file)
         source.check_unchanged()
-        source.file.close()  # Windows will not replace a file that is open.
+        source.opened.close()  # Windows will not replace a file that is open.
 
 
 def _with_results(book: ClosedWorkbook, outcomes: Sequence[Outcome], suffix: str) -> Package:

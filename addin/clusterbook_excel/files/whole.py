@@ -23,11 +23,13 @@ def whole_file(destination: Path) -> Iterator[IO[bytes]]:
     """A file beside the destination, which takes its place once the block has ended well."""
     target = destination.resolve()
     unfinished = target.with_name(_UNFINISHED.format(secrets.token_hex(8)))
+    began = False
     try:
         check_replaceable(destination)
         target.parent.mkdir(parents=True, exist_ok=True)
         _sweep(target.parent)
         with unfinished.open("xb") as file:
+            began = True
             if target.exists():
                 with suppress(OSError):  # Some network drives have no permissions to set.
                     shutil.copymode(target, unfinished)
@@ -36,7 +38,7 @@ def whole_file(destination: Path) -> Iterator[IO[bytes]]:
             os.fsync(file.fileno())
         unfinished.replace(target)
     except OSError as error:
-        raise Refusal(_why_unwritable(target, error, began=unfinished.exists())) from error
+        raise Refusal(_why_unwritable(target, error, began)) from error
     finally:
         with suppress(OSError):
             unfinished.unlink()

@@ -8,6 +8,7 @@ import pytest
 from addin.files.workbench import addition, card, cells_of, edited, grafted, made
 from clusterbook.refusals import Refusal
 from clusterbook_excel.cells.areas import Area
+from clusterbook_excel.cells.sheet import CellError
 from workbook_checks import assert_sound, converted
 
 RECORD = ["=text", 1.5, True, datetime(2024, 2, 29), datetime(2024, 2, 29, 6, 30)]
@@ -23,6 +24,7 @@ def saved_as(tmp_path_factory):
             sheet.write_row(row, 4, RECORD[3:], book.add_format({"num_format": "yyyy-mm-dd hh:mm"}))
         sheet.set_row(3, options={"hidden": True})
         sheet.set_column("D:D", options={"hidden": True})
+        sheet.write_formula("C7", "=1/0", None, "#DIV/0!")
         book.add_worksheet("Hidden").hide()
 
     folder = tmp_path_factory.mktemp("formats")
@@ -34,6 +36,7 @@ def saved_as(tmp_path_factory):
 def test_the_new_workbook_has_the_table_where_it_stood(saved_as, form):
     cells = cells_of(saved_as[form])
     assert (cells.hidden_rows, cells.hidden_columns, cells.merges) == ({4}, {4}, [Area.parse("B2:C2")])
+    assert isinstance(cells.value(7, 3), CellError)
     out = grafted(saved_as[form], addition(7, header_row=None, first_row=3), [card()])
     book = openpyxl.load_workbook(out)
     sheet = book["Data"]

@@ -78,7 +78,19 @@ def with_prefixes(parts):
         parts[name] = re.sub(rb"<(/?)(?=\w)", rb"<\1x:", parts[name]).replace(b"xmlns=", b"xmlns:x=")
 
 
-ODDITIES = [strict, without_styles, without_default_for_links, with_absolute_targets, with_prefixes]
+def with_links_declared_in_place(parts):
+    declaration = re.search(rb' xmlns:r="[^"]*"', parts["xl/workbook.xml"])[0]
+    parts["xl/workbook.xml"] = parts["xl/workbook.xml"].replace(declaration, b"").replace(b" r:", declaration + b" r:")
+
+
+ODDITIES = [
+    strict,
+    with_links_declared_in_place,
+    without_styles,
+    without_default_for_links,
+    with_absolute_targets,
+    with_prefixes,
+]
 
 
 @pytest.mark.parametrize("oddity", ODDITIES)

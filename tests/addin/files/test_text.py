@@ -40,7 +40,7 @@ def test_as_excel_saves_it(tmp_path, header, separator, mark, encoding, line_end
     [
         ("1,5;2,25\n" * 5, [1.5, 2.25]),
         ("Bericht, 2026\nHöhe;Länge, cm\n" + "70,6;30,2\n" * 5, [70.6, 30.2]),
-        ("q1,q2,n\n" + "1;2,3;4,5\n1,2;3;4,5\n" * 5, ["1", "2;3;4", 5]),
+        ("q1,q2,n\n" + "1;2,3;4,5\n1,2;3;4,5\n" * 5, [1, "2;3;4", 5]),
         ("Name;Wert\n" + "Müller, Hans;1,5\n" * 5, ["Müller, Hans", 1.5]),
         ("Name;a;b\n" + "Müller, Hans;1,5;2,5\n" * 5, ["Müller, Hans", 1.5, 2.5]),
         ("tags,a\n" + "x;y;z,1.5\n" * 5, ["x;y;z", 1.5]),
@@ -55,10 +55,11 @@ def test_fields(tmp_path, text, last_row):
     assert cells_of(written(tmp_path, text)).values.tolist()[-1] == last_row
 
 
+@pytest.mark.parametrize("rows_before", [1, 1000])
 @pytest.mark.parametrize("doubtful", ["007", "1.234", "12345678901234567", "2310009E13", "+4930123456"])
-def test_a_doubtful_number_keeps_its_column_as_text(tmp_path, doubtful):
-    cells = cells_of(written(tmp_path, f"a;b\n12;1\n{doubtful};2\n"))
-    assert cells.values.tolist() == [["a", "b"], ["12", 1], [doubtful, 2]]
+def test_a_doubtful_number_keeps_its_column_as_text(tmp_path, doubtful, rows_before):
+    cells = cells_of(written(tmp_path, "a;b\n" + "12;1\n" * rows_before + f"{doubtful};2\n"))
+    assert cells.values.tolist() == [["a", "b"], *[["12", 1]] * rows_before, [doubtful, 2]]
 
 
 def test_other_text_than_ascii_may_come_late(tmp_path):
@@ -80,10 +81,11 @@ def test_the_encoding_can_be_named(tmp_path):
     [
         ("a,b\n" + "1,2\n" * LAST_ROW, "more than 1,048,576 rows"),
         ("1," * 17_000 + "\n", "more than 16,384 columns"),
+        ("1,2\n" * 90_000 + "," * 16_000, "scattered"),
         ('a,b\n1,2\n"3,4\n5,6\n', "Line 3"),
         ("a,b\n1," + "x" * 40_000, "Line 2"),
     ],
-    ids=["rows", "columns", "quote", "text"],
+    ids=["rows", "columns", "scattered", "quote", "text"],
 )
 def test_refusals(tmp_path, text, cause):
     with pytest.raises(Refusal, match=cause):

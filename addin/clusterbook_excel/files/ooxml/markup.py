@@ -36,6 +36,12 @@ def parse(content: bytes) -> Element:
     return root
 
 
+def check_prolog(start: bytes) -> None:
+    """For the first bytes of a part that `parse` never sees."""
+    if b"<!DOCTYPE" in start.partition(b"xmlns")[0]:
+        raise DeclaresEntities
+
+
 def serialised(root: Element) -> bytes:
     return DECLARATION + etree.tostring(root, encoding="UTF-8", xml_declaration=False)
 

@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
 
-from clusterbook_excel.cells.areas import column_letter, column_number
-from clusterbook_excel.files.ooxml.markup import Damaged, DeclaresEntities, Element, parse, serialised
+from clusterbook.refusals import Refusal
+from clusterbook_excel.cells.areas import Area, column_letter, column_number
+from clusterbook_excel.files.ooxml.markup import Damaged, Element, check_prolog, parse, serialised
 
+_LONGEST_ROW = 1 << 26
 _SHEET_DATA = re.compile(rb"<((?:[\w.-]+:)?)sheetData\b[^>]*?(/?)>")
 _ROOT = re.compile(rb"<((?:[\w.-]+:)?worksheet)\b")
 _COMMENT_OR_CDATA = re.compile(rb"<!--.*?-->|<!\[CDATA\[(.*?)\]\]>|(<!.*)", re.DOTALL)
@@ -55,9 +57,8 @@ class SheetStream:
         self._chunks = chunks
         buffer = b""
         while not (start := _SHEET_DATA.search(buffer)):
-            buffer += self._next_chunk()
-            if b"<!DOCTYPE" in buffer:
-                raise DeclaresEntities
+            buffer = self._extended(buffer)
+            check_prolog(buffer)
         self.tags = _tags(start[1])
         self._opening, self._closing = b"<%ssheetData>" % start[1], b"</%ssheetData>" % start[1]
         self._before = buffer[: start.start()]
@@ -80,7 +81,7 @@ class SheetStream:
             last = rows.rfind(self.tags.row_end)
             end = last + len(self.tags.row_end) if last >= 0 else 0
             yield self._regular(rows[:end])
-            self._rest = rows[end:] + unfinished + self._next_chunk()
+            self._rest = self._extended(rows[end:] + unfinished)
 
     def tail(self) -> bytes:
         """From the end tag of the cells on."""
@@ -96,10 +97,10 @@ class SheetStream:
         before, after = _SHEET_DATA.split(serialised(root), maxsplit=1)[::3]
         return before + self._opening, self._closing + after
 
-    def _next_chunk(self) -> bytes:
-        if (chunk := next(self._chunks, None)) is None:
+    def _extended(self, pending: bytes) -> bytes:
+        if len(pending) > _LONGEST_ROW or (chunk := next(self._chunks, None)) is None:
             raise Damaged
-        return chunk
+        return pending + chunk
 
     def _regular(self, rows: bytes) -> bytes:
         tags = self.tags
@@ -111,7 +112,7 @@ class SheetStream:
 
     def _addressed(self, tag: re.Match[bytes]) -> bytes:
         """A row or a cell without an address follows the one before it."""
-        others = attributes(tag[2])
+        others = _attributes(tag[2])
         given = others.pop(b"r", b"")
         if tag[1] == b"row":
             self._row, self._column = int(given or self._row + 1), 0
@@ -123,14 +124,14 @@ class SheetStream:
         return b'<%s%s r="%s"%s%s>' % (self.tags.prefix, tag[1], address, rest, tag[3])
 
 
-def attributes(text: bytes) -> dict[bytes, bytes]:
+def _attributes(text: bytes) -> dict[bytes, bytes]:
     return {name: double or single for name, double, single in _ATTRIBUTE.findall(text)}
 
 
 @lru_cache(maxsize=4096)
 def attribute(text: bytes, name: bytes) -> bytes:
     """One attribute's value, or nothing. Cached: the cells of a sheet repeat a few sets of attributes."""
-    return attributes(text).get(name, b"")
+    return _attributes(text).get(name, b"")
 
 
 @cache
@@ -141,6 +142,14 @@ def column_of(letters: bytes) -> int:
 @cache
 def letters_of(column: int) -> bytes:
     return column_letter(column).encode()
+
+
+def area_of(element: Element) -> Area:
+    """The cells that its `ref` names."""
+    try:
+        return Area.parse(element.get("ref", ""))
+    except Refusal:
+        raise Damaged from None
 
 
 def columns_of(span: Element) -> range:

@@ -5,6 +5,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import count
 
+from lxml import etree
+
 from clusterbook_excel.files.ooxml.markup import (
     RELATIONSHIPS,
     Damaged,
@@ -76,8 +78,10 @@ class Structure:
         """After the others, so that no position changes. Returns its position."""
         sheets = ensured(self.root, "sheets", after=())
         sheet_id = max((int(sheet.get("sheetId", "0")) for sheet in children(sheets)), default=0) + 1
-        sheet = add(sheets, "sheet", name=encoded(name), sheetId=sheet_id)
-        sheet.set(f"{{{self._link_namespace()}}}id", self.attach(part, "worksheet"))
+        namespace, tag = self._link_namespace(), etree.QName(etree.QName(sheets).namespace, "sheet")
+        # Some readers know the link only by its usual prefix.
+        sheet = etree.SubElement(sheets, tag, {"name": encoded(name), "sheetId": str(sheet_id)}, {"r": namespace})
+        sheet.set(f"{{{namespace}}}id", self.attach(part, "worksheet"))
         return len(children(sheets)) - 1
 
     def define(self, name: str, formula: str, **attributes: object) -> None:

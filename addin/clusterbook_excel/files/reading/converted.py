@@ -12,7 +12,7 @@ from clusterbook_excel.files.reading.binary_layout import xls_layout, xlsb_layou
 from clusterbook_excel.files.reading.layout import Layout
 from clusterbook_excel.files.reading.ods_layout import ods_layouts
 from clusterbook_excel.files.reading.source import Source
-from clusterbook_excel.files.reading.sparse import too_scattered
+from clusterbook_excel.files.reading.sparse import Scattered
 from clusterbook_excel.files.reading.values import sheet_cells
 
 
@@ -43,7 +43,10 @@ class ConvertedWorkbook:
         return self._read[sheet]
 
     def first_cell(self, sheet: str) -> object:
-        return self.cells(sheet).value(1, 1)
+        try:
+            return self.cells(sheet).value(1, 1)
+        except Scattered:  # No card is, and it may not be the sheet that is wanted.
+            return None
 
     def named(self, name: str) -> Selection | None:
         return None
@@ -68,5 +71,5 @@ class ConvertedWorkbook:
 
 def _unless_sparse(name: str, layout: Layout) -> Layout:
     if layout.extent and layout.is_sparse:
-        raise too_scattered(name, layout.extent)
+        raise Scattered.over(name, layout.extent)
     return layout

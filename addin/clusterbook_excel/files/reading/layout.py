@@ -21,6 +21,8 @@ class Layout:
     taken: list[Area] = field(default_factory=list)
     uncalculated: list[tuple[int, int]] = field(default_factory=list)
     """Row and column of each formula that has no saved value."""
+    errors: list[tuple[int, int]] = field(default_factory=list)
+    """Likewise of error cells that calamine reads as something else."""
     extent: Area | None = None
     cell_count: int = 0
 

@@ -16,6 +16,7 @@ _SHEET, _ROW, _COLUMN, _CELL, _COVERED = (
 _COLUMNS_REPEATED, _COLUMNS_SPANNED = _TABLE + "number-columns-repeated", _TABLE + "number-columns-spanned"
 _ROWS_REPEATED, _ROWS_SPANNED = _TABLE + "number-rows-repeated", _TABLE + "number-rows-spanned"
 _VISIBILITY = _TABLE + "visibility"
+_LIBREOFFICE_TYPE = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}value-type"
 _VALUE_TYPE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
 
 
@@ -70,6 +71,8 @@ class _Scanner:
         self._column += int(given.get(_COLUMNS_REPEATED, 1))
         if _VALUE_TYPE in given:
             self._filled.append((column, self._column - 1))
+            if given.get(_LIBREOFFICE_TYPE) == "error":
+                self._layout.errors.append((row, column))
         if _COLUMNS_SPANNED in given or _ROWS_SPANNED in given:
             height, width = int(given.get(_ROWS_SPANNED, 1)), int(given.get(_COLUMNS_SPANNED, 1))
             if height * width > 1:

@@ -4,7 +4,7 @@ import os
 import struct
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
@@ -20,15 +20,20 @@ from clusterbook_excel.files.ooxml.package import Package
 from clusterbook_excel.files.ooxml.structure import main_part
 
 MOST_UNPACKED_BYTES = 4 * 1024**3
-_DAMAGE = (Damaged, BadZipFile, zlib.error, EOFError, etree.XMLSyntaxError, CalamineError, struct.error, ValueError)
+_DAMAGE = (
+    *(Damaged, BadZipFile, zlib.error, etree.XMLSyntaxError, CalamineError, struct.error),
+    *(EOFError, IndexError, NotImplementedError, ValueError),
+)
 _MARKUP = (b"<!doctype html", b"<html", b"<?xml", b"<table")
 
 
 class Source:
     def __init__(self, path: Path) -> None:
         self.path = path
+        self.opened = ExitStack()
+        """Holds every handle on the file."""
         with self.reading():
-            self.file = path.open("rb")
+            self.file = self.opened.enter_context(path.open("rb"))
         self._stamp = _stamp(os.fstat(self.file.fileno()))
 
     def format(self) -> str:
@@ -93,7 +98,7 @@ class Source:
             raise Refusal(message.format(name=self.path.name)) from None
         except BaseException as error:
             # A panic in calamine's Rust is no Exception, and its class cannot be imported.
-            if isinstance(error, (*_DAMAGE, NotImplementedError)) or type(error).__name__ == "PanicException":
+            if isinstance(error, _DAMAGE) or type(error).__name__ == "PanicException":
                 raise self._damaged() from error
             raise
 

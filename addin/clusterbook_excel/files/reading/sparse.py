@@ -17,22 +17,24 @@ from clusterbook_excel.files.reading.layout import affordable
 _FAR = 100  # Empty rows or columns that no table spans.
 
 
+class Scattered(Refusal):
+    @classmethod
+    def over(cls, sheet: str, extent: Area) -> "Scattered":
+        message = _('The cells of sheet "{sheet}" are scattered over {area}: copy the table to a new workbook.')
+        return cls(message.format(sheet=sheet, area=extent))
+
+
 def dense_core(sheet: Part, name: str) -> tuple[Area | None, list[Area]]:
     """Where the bulk of the filled cells lies, and the areas of those that were cut off."""
     cells, strays = _filled_cells(sheet), list[Area]()
     while len(cells) and not affordable(_bounds(cells), len(cells)):
         sides = [side for axis in (0, 1) if (side := _beyond_widest_gap(cells[:, axis])) is not None]
         if not sides:
-            raise too_scattered(name, _bounds(cells))
+            raise Scattered.over(name, _bounds(cells))
         outside = min(sides, key=lambda side: _bounds(cells[~side]).size)
         strays.append(_bounds(cells[outside]))
         cells = cells[~outside]
     return (_bounds(cells) if len(cells) else None), strays
-
-
-def too_scattered(name: str, extent: Area) -> Refusal:
-    message = _('The cells of sheet "{sheet}" are scattered over {area}: copy the table to a new workbook.')
-    return Refusal(message.format(sheet=name, area=extent))
 
 
 def cropped(sheet: Part, area: Area) -> Part:

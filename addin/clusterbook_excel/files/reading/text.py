@@ -12,10 +12,12 @@ from itertools import chain, islice
 from clusterbook.language import N_, _, number
 from clusterbook.progress import listener
 from clusterbook.refusals import Refusal
-from clusterbook_excel.cells.areas import LAST_COLUMN, LAST_ROW
+from clusterbook_excel.cells.areas import LAST_COLUMN, LAST_ROW, Area
 from clusterbook_excel.cells.sheet import Selection, SheetCells, SheetEntry
 from clusterbook_excel.files.ooxml.structure import valid_sheet_name
+from clusterbook_excel.files.reading.layout import affordable
 from clusterbook_excel.files.reading.source import Source
+from clusterbook_excel.files.reading.sparse import Scattered
 from clusterbook_excel.files.reading.text_grid import TextGrid
 
 # What Excel writes in English, German and Russian. Among all encodings, a few words of text are too little to go on.
@@ -57,17 +59,27 @@ class TextWorkbook:
     def _cells(self) -> SheetCells:
         separator = self._detected_separator()
         self._check_height(separator)
-        grid, size = TextGrid(separator), self.source.path.stat().st_size
-        with self._lines() as lines:
-            records = self._records(lines, separator)
-            while rows := list(islice(records, _CELLS_AT_ONCE // (grid.width or 1000) + 1)):
-                if max(map(len, rows)) > LAST_COLUMN:
-                    message = _('"{name}" has more than {count} columns, which is all that a sheet can hold.')
-                    raise Refusal(message.format(name=self.source.path.name, count=number(LAST_COLUMN)))
-                grid.extend(rows)
-                listener().update(_("Reading the workbook"), min(self.source.file.tell() / size, 1))
+        grid = self._grid(separator, set())
+        if grid.doubt_came_late:
+            grid = self._grid(separator, grid.doubtful)
         origin = _(_READ_AS[separator]).format(encoding=self._encoding.upper())
         return SheetCells(self._name, grid.values(), decimal_mark=grid.decimal_mark(), origin=origin, is_text=True)
+
+    def _grid(self, separator: str, doubtful: set[int]) -> TextGrid:
+        grid, size = TextGrid(separator, doubtful), self.source.path.stat().st_size
+        extent, fields = Area(1, 1, 0, 0), 0
+        with self._lines() as lines:
+            records = islice(self._records(lines, separator), LAST_ROW)
+            while rows := list(islice(records, _CELLS_AT_ONCE // (extent.right or 1000) + 1)):
+                extent = Area(1, 1, extent.bottom + len(rows), max(extent.right, *map(len, rows)))
+                if extent.right > LAST_COLUMN:
+                    message = _('"{name}" has more than {count} columns, which is all that a sheet can hold.')
+                    raise Refusal(message.format(name=self.source.path.name, count=number(LAST_COLUMN)))
+                if not affordable(extent, fields := fields + sum(map(len, rows))):
+                    raise Scattered.over(self._name, extent)
+                grid.extend(rows)
+                listener().update(_("Reading the workbook"), min(self.source.file.tell() / size, 1))
+        return grid
 
     def _detected_encoding(self) -> str:
         import chardet

@@ -29,7 +29,7 @@ def sheet_cells(name: str, sheet: calamine.CalamineSheet, layout: Layout) -> She
         layout.auto_filter,
         layout.taken,
     )
-    return _with_uncalculated(cells, layout.uncalculated) if layout.uncalculated else cells
+    return _marked(_marked(cells, layout.uncalculated, Uncalculated()), layout.errors, CellError())
 
 
 def _with_own_errors(row: Sequence[object]) -> Sequence[object]:
@@ -38,11 +38,13 @@ def _with_own_errors(row: Sequence[object]) -> Sequence[object]:
     return [CellError(value.value) if isinstance(value, calamine.CellError) else value for value in row]
 
 
-def _with_uncalculated(cells: SheetCells, places: list[tuple[int, int]]) -> SheetCells:
+def _marked(cells: SheetCells, places: list[tuple[int, int]], mark: object) -> SheetCells:
+    if not places:
+        return cells
     rows, columns = np.array(places).T
     area = Area(int(rows.min()), int(columns.min()), int(rows.max()), int(columns.max()))
     area = area.joined(cells.area) if cells.values.kinds.size else area
     values = cells.within(area)
     where = rows - area.top, columns - area.left
     values.kinds[where], values.numbers[where] = OTHER, len(values.others)
-    return replace(cells, values=replace(values, others=[*values.others, Uncalculated()]), top=area.top, left=area.left)
+    return replace(cells, values=replace(values, others=[*values.others, mark]), top=area.top, left=area.left)

@@ -1,6 +1,7 @@
 """An .xlsx or .xlsm workbook. Opening it reads only its list of sheets."""
 
 import re
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -13,7 +14,7 @@ from clusterbook.language import _, listing
 from clusterbook.refusals import Refusal, folded
 from clusterbook_excel.cells.areas import Area
 from clusterbook_excel.cells.sheet import Selection, SheetCells, SheetEntry
-from clusterbook_excel.files.ooxml.markup import Damaged, DeclaresEntities, decoded, parse
+from clusterbook_excel.files.ooxml.markup import Damaged, check_prolog, decoded, parse
 from clusterbook_excel.files.ooxml.package import Package
 from clusterbook_excel.files.ooxml.sheet_stream import SheetStream, attribute
 from clusterbook_excel.files.ooxml.structure import Structure
@@ -49,11 +50,10 @@ class XlsxWorkbook:
     def cells(self, sheet: str, rows: range | None = None) -> SheetCells:
         with self.source.reading():
             layout = scan(self._structure, self._parts[sheet])
-            self._check_what_calamine_loads()
+            workbook = self._calamine
             if layout.is_sparse:
                 return self._without_strays(sheet, layout)
-            with CalamineWorkbook.from_path(self.source.path) as workbook:
-                return sheet_cells(sheet, self._load(workbook, sheet), layout)
+            return sheet_cells(sheet, self._load(workbook, sheet), layout)
 
     def first_cell(self, sheet: str) -> object:
         with self.source.reading():
@@ -110,13 +110,14 @@ class XlsxWorkbook:
         remark = _("Cells far from all the others were not read: {areas}.").format(areas=listing(strays))
         return replace(cells, origin=remark if strays else "")
 
-    def _check_what_calamine_loads(self) -> None:
-        """Unpacking here stops at the size that a part declares, which the limit on size relies on."""
+    @cached_property
+    def _calamine(self) -> CalamineWorkbook:
+        # calamine loads these at once. Unpacking them here first holds them to the size that they declare.
         for part in filter(None, map(self._structure.companion, ("styles", "sharedStrings"))):
-            if any(b"<!DOCTYPE" in chunk for chunk in islice(self._package[part].produce(), 1)):
-                raise DeclaresEntities
-            for _chunk in self._package[part].produce():
-                pass
+            chunks = self._package[part].produce()
+            check_prolog(next(chunks, b""))
+            deque(chunks, maxlen=0)
+        return self.source.opened.enter_context(CalamineWorkbook.from_path(self.source.path))
 
     @cached_property
     def _shared_strings(self) -> bytes:

@@ -8,7 +8,7 @@ from clusterbook_excel.cells.areas import LAST_COLUMN, LAST_ROW, Area
 from clusterbook_excel.cells.sheet import ExcelTable
 from clusterbook_excel.files.ooxml.markup import Damaged, Element, decoded, is_on
 from clusterbook_excel.files.ooxml.package import Package
-from clusterbook_excel.files.ooxml.sheet_stream import SheetStream, Tags, attribute, column_of, columns_of
+from clusterbook_excel.files.ooxml.sheet_stream import SheetStream, Tags, area_of, attribute, column_of, columns_of
 from clusterbook_excel.files.ooxml.structure import Structure
 from clusterbook_excel.files.reading.layout import Layout
 
@@ -34,10 +34,10 @@ def tables_of(package: Package, part: str) -> list[ExcelTable]:
     return [
         ExcelTable(
             decoded(table.get("displayName", "")),
-            _area(table),
+            area_of(table),
             has_header=table.get("headerRowCount") != "0",
             has_totals=table.get("totalsRowCount", "0") != "0",
-            can_grow=table.get("tableType") != "queryTable",
+            can_grow=table.get("tableType", "worksheet") == "worksheet",
         )
         for table in (package.xml(link.target) for link in package.links(part, "table"))
     ]
@@ -57,19 +57,15 @@ def _scan_frame(frame: Element, layout: Layout) -> None:
     for span in frame.iterfind("{*}cols/{*}col"):
         if is_on(span, "hidden") or float(span.get("width", "1")) == 0:
             layout.hidden_columns.update(columns_of(span)[:LAST_COLUMN])
-    layout.merges = [_area(merge) for merge in frame.iterfind("{*}mergeCells/{*}mergeCell")]
-    layout.auto_filter = next(map(_area, frame.iterfind("{*}autoFilter[@ref]")), None)
-
-
-def _area(element: Element) -> Area:
-    return Area.parse(element.get("ref", ""))
+    layout.merges = [area_of(merge) for merge in frame.iterfind("{*}mergeCells/{*}mergeCell")]
+    layout.auto_filter = next(map(area_of, frame.iterfind("{*}autoFilter[@ref]")), None)
 
 
 def _pivot_areas(pivot: Element) -> list[Area]:
     """Its body, and above that its report filters, which a blank row sets off."""
     areas = []
     for location in pivot.iterfind("{*}location"):
-        body, filters = _area(location), int(location.get("rowPageCount", "0"))
+        body, filters = area_of(location), int(location.get("rowPageCount", "0"))
         areas.append(Area(max(body.top - filters - bool(filters), 1), body.left, body.bottom, body.right))
     return areas
 

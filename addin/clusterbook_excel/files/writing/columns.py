@@ -13,7 +13,15 @@ from clusterbook.refusals import Refusal
 from clusterbook_excel.cells.areas import Area, cell_name
 from clusterbook_excel.files.ooxml.markup import Element, add, children, ensured, inline_text
 from clusterbook_excel.files.ooxml.package import Part
-from clusterbook_excel.files.ooxml.sheet_stream import SheetStream, Tags, attribute, column_of, columns_of, letters_of
+from clusterbook_excel.files.ooxml.sheet_stream import (
+    SheetStream,
+    Tags,
+    area_of,
+    attribute,
+    column_of,
+    columns_of,
+    letters_of,
+)
 from clusterbook_excel.files.ooxml.structure import Structure
 from clusterbook_excel.files.writing.growth import grow_filters, grow_related_parts
 from clusterbook_excel.files.writing.styles import Styles
@@ -40,9 +48,9 @@ def _spliced(sheet: Part, styles: Styles, addition: Addition) -> Iterator[bytes]
     stream = SheetStream(sheet.chunks())
     head = stream.head()
     for dimension in head.findall("{*}dimension"):
-        dimension.set("ref", str(Area.parse(dimension.get("ref") or "A1").joined(_area(addition))))
+        dimension.set("ref", str(area_of(dimension).joined(_area(addition))))
     for column in addition.columns:
-        widen(head, column.column, _width_for(column))
+        _widen(head, column.column, _width_for(column))
     yield stream.around_rows(head)[0]
     splicer = _Splicer(stream.tags, styles, addition)
     yield from map(splicer.batch, stream.batches())
@@ -61,7 +69,7 @@ def _width_for(column: NewColumn) -> float:
     return min(max(_NARROWEST, 1.1 * len(column.heading) + 4, 1.1 * longest + 1), _WIDEST)
 
 
-def widen(head: Element, column: int, width: float) -> None:
+def _widen(head: Element, column: int, width: float) -> None:
     """Make one column visible and at least this wide, cutting it out of the span that it shares with others."""
     spans = ensured(head, "cols", after=("sheetPr", "dimension", "sheetViews", "sheetFormatPr"))
     own = next((span for span in children(spans) if column in columns_of(span)), None)

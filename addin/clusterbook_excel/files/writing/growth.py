@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
-from clusterbook_excel.cells.areas import Area, column_letter
+from clusterbook_excel.cells.areas import column_letter
 from clusterbook_excel.files.ooxml.markup import Element, add, children, decoded, encoded, ensured
+from clusterbook_excel.files.ooxml.sheet_stream import area_of
 from clusterbook_excel.files.ooxml.structure import Structure
 from clusterbook_excel.jobs.outcome import Addition, Growth
 
@@ -35,8 +36,8 @@ def grow_filters(root: Element, growth: Growth) -> bool:
     """Widen each filter and sort range that spans the old columns. Returns whether there was any."""
     grown = False
     for element in root.iter("{*}autoFilter", "{*}sortState", "{*}nsvFilter"):
-        if reference := element.get("ref"):
-            area = Area.parse(reference)
+        if element.get("ref"):
+            area = area_of(element)
             if area.right == growth.old.right and area.overlap(growth.old):
                 element.set("ref", str(replace(area, right=growth.new.right)))
                 grown = True

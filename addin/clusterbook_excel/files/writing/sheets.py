@@ -10,7 +10,7 @@ from clusterbook.language import _
 from clusterbook.refusals import Refusal
 from clusterbook_excel.files.ooxml.markup import Element, children
 from clusterbook_excel.files.ooxml.package import Package, links_part, relative, resolved
-from clusterbook_excel.files.ooxml.sheet_stream import SheetStream, attributes
+from clusterbook_excel.files.ooxml.sheet_stream import SheetStream, attribute
 from clusterbook_excel.files.ooxml.structure import Structure
 from clusterbook_excel.files.writing.styles import Styles
 
@@ -71,8 +71,8 @@ class _Transplant:
         return re.sub(rb' s="(\d+)"', lambda style: b' s="%d"' % self._cell_formats[int(style[1])], row[0])
 
     def _cell(self, cell: re.Match[bytes]) -> bytes:
-        given, content = attributes(cell[3]), cell[4] or b""
-        cell_type, style = given.get(b"t", b"n"), self._cell_formats[int(given.get(b"s", 0))]
+        cell_type, content = attribute(cell[3], b"t") or b"n", cell[4] or b""
+        style = self._cell_formats[int(attribute(cell[3], b"s") or 0)]
         if cell_type == b"s":
             cell_type, content = b"inlineStr", b"<is>%s</is>" % self._strings[int(content[3:-4])]
         return b'<c r="%s%s" s="%d" t="%s">%s</c>' % (cell[1], cell[2], style, cell_type, content)

@@ -43,7 +43,9 @@ class Styles:
         if (style, number_format) not in self._variants:
             formats = self._entries("cellXfs")
             position = style if style < len(formats) else 0
-            cell_format, format_id = deepcopy(formats[position]), str(self._format_id(number_format))
+            # Some programs wrap a format in alternatives, of which the last is the one for every reader.
+            *_alternatives, plain = formats[position].iter("{*}xf")
+            cell_format, format_id = deepcopy(plain), str(self._format_id(number_format))
             if cell_format.get("numFmtId", "0") != format_id or "quotePrefix" in cell_format.attrib:
                 cell_format.attrib.pop("quotePrefix", "")
                 cell_format.attrib.update({"numFmtId": format_id, "applyNumberFormat": "1"})
