@@ -130,6 +130,12 @@ class Clustering(Result):
         return portraits(self.profiles, self.described, self.k) if self.profiles or self.described else []
 
     @property
+    def suggested_names(self) -> list[str]:
+        """The user's own, where the clusters came with names in words."""
+        suggested = [portrait.name for portrait in self.portraits] or list(map(str, self.cluster_names))
+        return [own if isinstance(own, str) else name for own, name in zip(self.cluster_names, suggested, strict=True)]
+
+    @property
     def tree(self) -> Tree | Unavailable:
         return (
             self.fit.tree if isinstance(self.fit, TreeFit) else Unavailable(_("Only a hierarchical method has a tree."))
@@ -139,9 +145,13 @@ class Clustering(Result):
     def cophenetic(self) -> Figure:
         return part_of(self.tree, lambda tree: cophenetic_correlation(self.objects.geometry, tree))
 
+    @property
+    def leaves_are_ordered(self) -> bool:
+        return self.settings.leaf_order and len(self.objects) <= leaf_order.EXACT_UP_TO
+
     @lazy
     def leaf_order(self) -> Ints | Unavailable:
-        if self.settings.leaf_order and len(self.objects) <= leaf_order.EXACT_UP_TO:
+        if self.leaves_are_ordered:
             return part_of(self.tree, lambda tree: leaf_order.optimal_order(self.objects.geometry, tree))
         return part_of(self.tree, lambda tree: tree.order)
 
@@ -253,7 +263,7 @@ class Clustering(Result):
                 p.column.name: p.means if isinstance(p, NumberProfile) else dict(zip(p.levels, p.shares, strict=True))
                 for p in self.described
             },
-            "names": [portrait.name for portrait in self.portraits] or None,
+            "names": self.suggested_names,
             "outliers": sorted(objects.identities(np.flatnonzero(self.outliers))),
             "moved": self.alignment and sorted(objects.identities(self.alignment.moved)),
             "heights": part_of(self.tree, lambda tree: tree.heights),

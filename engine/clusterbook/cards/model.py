@@ -182,14 +182,14 @@ class Card:
         return [note for note in notes if note.level == "warning"]
 
 
-def present(*parts: Block | Iterable[Block] | None) -> tuple[Block, ...]:
+def present(*parts: Block | Iterable[Block] | Unavailable | None) -> tuple[Block, ...]:
     """The blocks of a card, from parts that each give one block, several or none."""
 
     def blocks() -> Iterator[Block]:
         for part in parts:
             if isinstance(part, Iterable):
                 yield from part
-            elif part is not None:
+            elif not isinstance(part, Unavailable | None):
                 yield part
 
     return tuple(blocks())

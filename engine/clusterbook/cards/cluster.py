@@ -1,0 +1,83 @@
+"""The card of a full analysis."""
+
+from collections.abc import Callable
+
+from clusterbook.analysis.clustering import Clustering
+from clusterbook.cards import sections
+from clusterbook.cards.clustering import evidence, members, methods, pictures, tables
+from clusterbook.cards.clustering.verdict import verdict
+from clusterbook.cards.model import Card, Grid, Text, present
+from clusterbook.language import _, current_language
+from clusterbook.notes import Unavailable
+from clusterbook.validation.mds import Map
+
+GRIDS: dict[str, Callable[[Clustering], Grid | Unavailable]] = {
+    "sizes": tables.sizes,
+    "profiles": tables.profiles,
+    "medoids": tables.medoids,
+    "contribution": tables.contribution,
+    "stability": evidence.stability,
+}
+"""The tables that a formula can ask for alone."""
+
+
+def cluster_card(result: Clustering) -> Card:
+    blocks = present(
+        verdict(result),
+        sections.warnings(result),
+        sections.what_ran(result, methods.method_lines(result.objects)),
+        tables.sizes(result),
+        tables.portraits(result),
+        tables.variables(result),
+        pictures.biplot(result),
+        pictures.dendrogram(result),
+        pictures.mds_map(result),
+        tables.profiles(result),
+        pictures.profile_chart(result),
+        tables.contribution(result),
+        tables.described_numbers(result),
+        tables.categories(result),
+        evidence.quality(result),
+        evidence.stability(result),
+        pictures.silhouette_plot(result),
+        pictures.stability_chart(result),
+        evidence.consensus(result),
+        evidence.sums_of_squares(result),
+        tables.medoids(result),
+        methods.column_types(result.objects),
+        members.notable_members(result),
+        members.moves(result),
+        members.last_merges(result),
+        sections.notes(result),
+        _methods_paragraph(result),
+    )
+    title = _("Clusters of variables") if result.objects.are_variables else _("Cluster analysis")
+    subtitle, beside_rows = methods.subtitle(result.objects), members.beside_rows(result)
+    return Card(
+        title, subtitle, _("Clusters"), current_language(), blocks, beside_rows, ("sizes", "variables"), result.k
+    )
+
+
+def _methods_paragraph(result: Clustering) -> Text:
+    def if_ran(part: object, sentence: str) -> str:
+        return "" if isinstance(part, Unavailable) else sentence
+
+    nonmetric = isinstance(result.map, Map) and isinstance(result.map.stress, float)
+    scaling = (
+        _("The map is a non-metric multidimensional scaling (Kruskal 1964).")
+        if nonmetric
+        else _("The map is a classical multidimensional scaling (Torgerson 1952).")
+    )
+    ordering = _("Leaves were put in their optimal order (Bar-Joseph, Gifford and Jaakkola 2001).")
+    return sections.methods_paragraph(
+        [
+            *sections.data_sentences(result),
+            *methods.method_sentences(result.objects),
+            _("The number of clusters was {k}.").format(k=result.k),
+            if_ran(result.tree, ordering) if result.leaves_are_ordered else "",
+            if_ran(result.stability, methods.resampling_sentence(result.objects)),
+            if_ran(result.consensus, _("A consensus partition was built from the resamples (Fred and Jain 2005).")),
+            if_ran(result.biplot, _("The biplot shows the first two principal components (Gabriel 1971).")),
+            if_ran(result.map, scaling),
+        ]
+    )

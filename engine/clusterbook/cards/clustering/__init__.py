@@ -1,0 +1,1 @@
+"""The sections of the cards of `cluster` and `choose_k`."""

@@ -1,0 +1,98 @@
+"""What ran, as lines for the card and as sentences for a report."""
+
+from clusterbook.analysis.objects import Objects
+from clusterbook.cards.model import Grid
+from clusterbook.cards.sections import Line
+from clusterbook.clustering.methods import METHODS
+from clusterbook.geometry.space import MixedGeometry
+from clusterbook.language import _, listing, number
+from clusterbook.settings.base import as_text
+from clusterbook.settings.names import choice_name
+from clusterbook.table import Kind
+from clusterbook.validation.chance import LOOK_ALIKES
+
+
+def subtitle(objects: Objects) -> str:
+    sizes = _("rows: {rows}, columns: {columns}").format(
+        rows=number(len(objects.data.rows)), columns=number(len(objects.data.names))
+    )
+    return f"{_method(objects)} · {choice_name(objects.settings.metric)} · {sizes}"
+
+
+def method_lines(objects: Objects) -> list[Line]:
+    settings, values = objects.settings, objects.settings.applicable()
+    own = [
+        f"{name} = {as_text(values[name])}"
+        for name, each in settings.declared().items()
+        if name in values and each.about.methods
+    ]
+    power = f", p = {number(settings.minkowski_p)}" if settings.metric == "minkowski" else ""
+    return [
+        (_("Clustered"), choice_name(settings.mode)),
+        (_("Method"), _method(objects), "; ".join(own) if settings.labels is None else ""),
+        (_("Distance"), choice_name(settings.metric) + power),
+        *([(_("Weights"), values["weights"])] if values["weights"] else []),
+    ]
+
+
+def column_types(objects: Objects) -> Grid | None:
+    if not isinstance(objects.geometry, MixedGeometry):
+        return None
+    columns, reading = (
+        objects.data.columns,
+        _("Numbers differ by their share of the range; categories either match or do not."),
+    )
+    kinds = {Kind.ORDERED: _("ordinal"), Kind.TEXT: _("nominal"), Kind.BOOLEAN: _("nominal")}
+    rows = [
+        (
+            c.name,
+            kinds.get(c.kind, _("interval")),
+            " < ".join(c.levels[:30]) if c.kind is Kind.ORDERED else listing(c.levels),
+        )
+        for c in columns
+    ]
+    if any(column.kind is Kind.ORDERED for column in columns):
+        reading += " " + _("Ordinal levels are coded 1, 2, 3, … in order, and then count as numbers.")
+    return Grid(
+        "types",
+        _("How Gower read each column"),
+        reading,
+        [_("Column"), _("Type"), _("Levels")],
+        ["text", "text", "text"],
+        rows,
+    )
+
+
+def method_sentences(objects: Objects) -> list[str]:
+    settings = objects.settings
+    if settings.metric == "gower":
+        distance = _("Dissimilarity was Gower's coefficient (Gower 1971).")
+    else:
+        distance = _("The dissimilarity measure was: {metric}.").format(metric=choice_name(settings.metric))
+    brought = _("The partition was given in advance.")
+    return [
+        _("The variables, not the rows, were clustered.") if objects.are_variables else "",
+        _("Rows were weighted.") if settings.weights is not None else "",
+        distance,
+        METHODS[settings.method].described(settings) if settings.labels is None else brought,
+        _(
+            "Separation was measured by the mean silhouette (Rousseeuw 1987), and compared with that of {count} "
+            "simulated tables with similar distributions and correlations but no groups."
+        ).format(count=LOOK_ALIKES),
+    ]
+
+
+def resampling_sentence(objects: Objects) -> str:
+    text = _(
+        "The stability of each cluster was its mean Jaccard similarity over {count} bootstrap resamples (Hennig 2007)."
+    )
+    return text.format(count=number(objects.settings.replicates))
+
+
+def _method(objects: Objects) -> str:
+    settings = objects.settings
+    if settings.labels is not None:
+        return _("Your own partition")
+    return choice_name(settings.method) + (
+        f" ({choice_name(settings.linkage)})" if "linkage" in settings.applicable() else ""
+    )

@@ -1,0 +1,54 @@
+"""The charts of a full analysis."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from clusterbook.analysis.clustering import Clustering
+from clusterbook.cards.charts import maps, profile, silhouette, stability, tree
+from clusterbook.cards.clustering.wording import with_cluster_names
+from clusterbook.cards.model import Chart
+from clusterbook.notes import Unavailable
+from clusterbook.validation.profiles import NumberProfile
+
+
+def profile_chart(result: Clustering) -> Chart | None:
+    numbers = [each for each in result.profiles if isinstance(each, NumberProfile)]
+    if not numbers:
+        return None
+    means, names = np.array([each.z_scores for each in numbers]).T, [each.column.name for each in numbers]
+    return with_cluster_names(result, profile.profile_chart(means, names))
+
+
+def biplot(result: Clustering) -> Chart | None:
+    if isinstance(components := result.biplot, Unavailable):
+        return None
+    scores, loadings = components.scores(result.objects.geometry.matrix, 2), components.axes[:, :2]
+    chart = maps.biplot(scores, loadings, components.shares[:2], result.data.names, result.fit.labels + 1)
+    return with_cluster_names(result, chart)
+
+
+def mds_map(result: Clustering) -> Chart | None:
+    if isinstance(drawn := result.map, Unavailable):
+        return None
+    chart = maps.mds_map(drawn.coordinates, result.objects.names(drawn.objects), result.fit.labels[drawn.objects] + 1)
+    return with_cluster_names(result, chart)
+
+
+def dendrogram(result: Clustering) -> Chart | None:
+    if isinstance(fitted := result.tree, Unavailable) or isinstance(order := result.leaf_order, Unavailable):
+        return None
+    names = result.objects.names(range(len(order)))
+    return with_cluster_names(
+        result, tree.dendrogram(fitted.merges, fitted.heights, order, names, result.fit.labels + 1, result.k)
+    )
+
+
+def silhouette_plot(result: Clustering) -> Chart:
+    return with_cluster_names(result, silhouette.silhouette_plot(result.separation.silhouettes, result.fit.labels + 1))
+
+
+def stability_chart(result: Clustering) -> Chart | None:
+    if isinstance(scores := result.stability, Unavailable):
+        return None
+    return replace(stability.stability_bars(scores.jaccard), categories=[str(name) for name in result.cluster_names])

@@ -1,0 +1,17 @@
+"""Compiles every kernel ahead of time, by running each once on a tiny table."""
+
+import numpy as np
+
+from clusterbook.catalogue import ANALYSES
+from clusterbook.table.frames import as_table
+
+
+def compile_kernels() -> None:
+    table = as_table(np.random.default_rng(0).normal(size=(40, 6)) + np.repeat([0, 4], 20)[:, None])
+    for name in ("cluster", "bicluster"):
+        for method in ANALYSES[name].settings.named("method").choices:
+            ANALYSES[name].run(table, {"method": method, "k": 2, "replicates": 10}).to_dict()
+    for linkage in ("single", "average", "centroid"):
+        for metric in ("euclidean", "manhattan"):
+            options = {"linkage": linkage, "metric": metric, "leaf_order": True, "mds": "nonmetric"}
+            ANALYSES["cluster"].run(table, {"method": "hierarchical", "k": 2, "replicates": 10, **options}).to_dict()
