@@ -20,6 +20,7 @@ from clusterbook.table import Table
 from clusterbook.validation import bicluster_repeats
 from clusterbook.validation.bicluster_effects import Diagnostics, diagnose
 from clusterbook.validation.bicluster_measures import Coherence, Coverage, coherence, coverage
+from clusterbook.validation.bicluster_order import Arrangement, arrange
 from clusterbook.validation.bicluster_overlap import matched_score
 
 UNRELIABLE = 0.6
@@ -87,6 +88,10 @@ class Biclustering(BiclusterResult):
     @lazy
     def coverage(self) -> Coverage:
         return coverage(self.data.matrix, self.fit)
+
+    @lazy
+    def arrangement(self) -> Arrangement:
+        return arrange(self.data.matrix, self.fit)
 
     @lazy
     def chance(self) -> list[float]:
@@ -205,19 +210,25 @@ Biclusters: TypeAlias = Biclustering | Iterable[tuple[Iterable[Hashable], Iterab
 def consensus_score(first: Biclusters, second: Biclusters) -> float:
     """How alike two sets of biclusters are, from 0 to 1.
 
-    Each is a result of `bicluster` or a list of (rows, columns): positions and names, or Boolean masks. Biclusters
-    are matched one to one by the Jaccard index of their cells, and the total is divided by the larger set's size.
+    Each is a result of `bicluster` or a list of (rows, columns), given as positions, names or Boolean masks; beside
+    a result, rows are positions. Biclusters are matched one to one by the Jaccard index of their cells, and the
+    total is divided by the larger set's size.
     """
-    row_codes, column_codes = dict[Hashable, int](), dict[Hashable, int]()
-
-    def coded(members: Iterable[Hashable], codes: dict[Hashable, int]) -> Ints:
-        members = list(members)
-        if all(isinstance(member, bool | np.bool_) for member in members):
-            members = [position for position, inside in enumerate(members) if inside]
-        return np.unique(np.array([codes.setdefault(member, len(codes)) for member in members], np.int64))
+    tables = [side.data.table for side in (first, second) if isinstance(side, Biclustering)]
+    names = [column.name for column in tables[0].columns] if tables else []
+    row_codes: dict[Hashable, int] = {}
+    # A result names its columns, which the other side may give by position.
+    column_codes: dict[Hashable, int] = {key: at for at, name in enumerate(names) for key in (at, name)}
 
     def blocks(biclusters: Biclusters) -> list[Block]:
         pairs = biclusters.biclusters if isinstance(biclusters, Biclustering) else biclusters
-        return [Block(coded(rows, row_codes), coded(columns, column_codes)) for rows, columns in pairs]
+        return [Block(_coded(rows, row_codes), _coded(columns, column_codes)) for rows, columns in pairs]
 
     return matched_score(blocks(first), blocks(second))
+
+
+def _coded(members: Iterable[Hashable], codes: dict[Hashable, int]) -> Ints:
+    members = list(members)
+    if all(isinstance(member, bool | np.bool_) for member in members):
+        members = [position for position, inside in enumerate(members) if inside]
+    return np.unique(np.array([codes.setdefault(member, len(codes)) for member in members], np.int64))

@@ -40,9 +40,7 @@ def ready(table: Table, requested: BiclusterSettings, comparing: bool) -> tuple[
     height, width = data.matrix.shape
     most = min(height, width) if METHODS[settings.method].column_for_each else height
     if needed > most:
-        text = _(
-            "{name} = {needed} needs {needed} usable columns under this method and the table has {width}: ask for fewer."
-        )
+        text = _("{name} = {needed} needs {needed} usable columns and the table has {width}: ask for fewer biclusters.")
         raise Refusal(text.format(name=name, needed=needed, width=width))
     if not comparing:
         return settings, data, range(needed, needed + 1)

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 from clusterbook.analysis.bicluster_search import BiclusterResult, ready, search
 from clusterbook.analysis.result import lazy, takes
 from clusterbook.biclustering.blocks import Fit
+from clusterbook.biclustering.methods import METHODS
 from clusterbook.language import _
 from clusterbook.notes import Note, Unavailable, warning
 from clusterbook.settings.biclustering import BiclusterSettings
@@ -14,7 +15,7 @@ from clusterbook.table import Table
 from clusterbook.validation import bicluster_repeats
 from clusterbook.validation.bicluster_effects import Diagnostics, diagnose
 from clusterbook.validation.bicluster_measures import Coverage, coherence, coverage, mean_of_defined, mean_overlap
-from clusterbook.validation.bicluster_number import Suggestion, suggest
+from clusterbook.validation.bicluster_number import Suggestion, suggest, without_chance
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,9 @@ class BiclusterChoice(BiclusterResult):
     def suggestion(self) -> Suggestion:
         if not self.settings.takes_k:
             return Suggestion(self.ks[0], "method")
-        return suggest(self.ks, [covered.variance_explained for covered in self.coverages], self.stabilities)
+        by_rule = suggest(self.ks, [covered.variance_explained for covered in self.coverages], self.stabilities)
+        may_rise = not METHODS[self.settings.method].explains_variance
+        return without_chance(by_rule, self.ks, self.beyond_chance, may_rise)
 
     @property
     def suggested(self) -> int:

@@ -26,7 +26,7 @@ def best_biclique(ones: Bools, fresh: Bools, min_rows: int, min_columns: int) ->
         return block and Block(block.columns, block.rows), proven
     one_bits, fresh_bits, everyone = _packed(ones), _packed(fresh), _packed(np.ones((len(ones), 1), bool))[0]
     width, best_rows = ones.shape[1], np.zeros_like(everyone)
-    best = _descend(one_bits, fresh_bits, everyone.copy(), min_rows, min_columns, best_rows, pulse())
+    best = _descend(one_bits, fresh_bits, np.empty_like(everyone), min_rows, min_columns, best_rows, pulse())
     path = np.tile(everyone, (width + 1, 1))
     stack = np.empty((4, width + 1, width), np.int64)
     stack[0, 0] = np.arange(width)

@@ -35,6 +35,9 @@ class Block:
         """Only with two rows and two columns is there a residue to measure."""
         return min(len(self.rows), len(self.columns)) >= 2
 
+    def meets(self, other: "Block") -> bool:
+        return not (set(self.columns).isdisjoint(other.columns) or set(self.rows).isdisjoint(other.rows))
+
     def same_as(self, other: "Block") -> bool:
         return np.array_equal(self.rows, other.rows) and np.array_equal(self.columns, other.columns)
 

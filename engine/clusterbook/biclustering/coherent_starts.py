@@ -12,6 +12,7 @@ from clusterbook.biclustering.blocks import Block
 from clusterbook.parallel import checkpoint
 
 _STARTS = 9
+_TRIED_PAIRS = 20
 _SCREENED_CELLS = 200_000_000  # Pairs of columns × rows.
 _MOST_PAIRS = 20_000
 _BATCH_CELLS = 100_000
@@ -35,9 +36,10 @@ class Starts:
         self._by_row = ((matrix - self._centre) / self._unit).astype(np.float32)
         self._by_column = np.ascontiguousarray(self._by_row.T)
         self._alike = min(height, max(3, height // 6))
-        self._pairs = _some_pairs(width, max(_STARTS, min(_MOST_PAIRS, _SCREENED_CELLS // height)), random)
+        self._pairs = _some_pairs(width, max(_TRIED_PAIRS, min(_MOST_PAIRS, _SCREENED_CELLS // height)), random)
         self._widths = self._narrowest(self._pairs)
         self._choices = [_log_choices(length) for length in (height, width)]
+        self._tried: dict[int, tuple[float, Block]] = {}
 
     def forget(self, block: Block, masked: Floats) -> None:
         """Follow the masking of a block that was found."""
@@ -45,10 +47,16 @@ class Starts:
         self._by_row[block.cells] = self._by_column.T[block.cells] = values
         inside = np.isin(self._pairs, block.columns).all(axis=1)
         self._widths[inside] = self._narrowest(self._pairs[inside])
+        self._tried = {at: one for at, one in self._tried.items() if not (inside[at] or one[1].meets(block))}
 
     def best(self) -> list[tuple[float, Block]]:
         """Blocks, each after its surprise: the log of how unlikely so low a residue is in any block of its size."""
-        return [self._sharpened(pair) for pair in self._pairs[np.argsort(self._widths, kind="stable")[:_STARTS]]]
+        for at in np.argsort(self._widths, kind="stable")[:_TRIED_PAIRS].tolist():
+            if at not in self._tried:
+                self._tried[at] = self._sharpened(self._pairs[at])
+        distinct = dict(self._tried.values())
+        first, *others = sorted(distinct.items(), key=lambda start: -start[0])[:_STARTS]
+        return [self._reshaped(*first), *others]
 
     def _spans(self, ordered: Floats) -> Floats:
         return ordered[..., self._alike - 1 :] - ordered[..., : ordered.shape[-1] - self._alike + 1]
@@ -70,11 +78,25 @@ class Starts:
         first = self._spans(differences[order]).argmin()
         rows, columns = order[first : first + self._alike], pair
         # The pair fits its rows by construction, so it must take in other columns before it is judged.
-        for width in (3, 4, 5):
+        for width in (3, 3, 4, 4):
             columns = _lowest(line_residues(self._by_row[rows], columns), width)
-            rows = _lowest(line_residues(self._by_column[columns], rows), max(3, len(rows) * 3 // 4))
-        block, surprise = Block(rows, columns), 0.0
+            rows = _lowest(line_residues(self._by_column[columns], rows), max(3, len(rows) * 4 // 5))
+        return self._climbed(Block(rows, columns))
+
+    def _reshaped(self, surprise: float, block: Block) -> tuple[float, Block]:
+        """Rows that were picked to suit a stray column keep it in, so try one column fewer, and one more."""
+        while True:
+            residues, width = line_residues(self._by_row[block.rows], block.columns), len(block.columns)
+            rivals = [self._climbed(Block(block.rows, _lowest(residues, max(2, width + step)))) for step in (-1, 1)]
+            better = max(rivals, key=lambda start: start[0])
+            if better[0] <= surprise:
+                return surprise, block
+            surprise, block = better
+
+    def _climbed(self, block: Block) -> tuple[float, Block]:
+        """Take the most surprising rows for the columns, and columns for the rows, until they stand still."""
         for _round in range(_ROUNDS):
+            checkpoint()
             rows = self._most_surprising(self._by_column[block.columns], block.rows, 0)[1]
             surprise, columns = self._most_surprising(self._by_row[rows], block.columns, 1)
             block, before = Block(rows, columns), block

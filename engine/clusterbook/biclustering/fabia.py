@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clusterbook.arrays import Floats
+from clusterbook.arrays import Bools, Floats
 from clusterbook.biclustering.blocks import Block, Fit, Values
 from clusterbook.kernels.compiler import kernel, step
 from clusterbook.language import _
@@ -17,7 +17,8 @@ from clusterbook.seeds import stream
 from clusterbook.settings.biclustering import BiclusterSettings
 
 _BATCHES, _STARTS_IN_A_BATCH = 2, 5  # A batch reads the matrix once for all its starts.
-_PENALTY = 0.01
+_PENALTY = 0.03
+_FREE_CYCLES = 30  # Without the penalty, which would hold a loading at 0 before its factor has taken shape.
 _SMALL = 1e-3  # Keeps noise variances, and the bases of negative powers, off 0.
 _SETTLED = 1e-4
 
@@ -63,7 +64,7 @@ def _robustly_scaled(matrix: Floats) -> Floats:
     return scaled
 
 
-def _stronger_side(factor: Floats, threshold: float) -> np.ndarray:
+def _stronger_side(factor: Floats, threshold: float) -> Bools:
     above, below = factor > threshold, factor < -threshold
     return above if factor[above].sum() >= -factor[below].sum() else below
 
@@ -90,11 +91,14 @@ def _fit_batch(matrix: Floats, k: int, settings: BiclusterSettings, random: np.r
         moments /= scales * scales.mT
         precisions = (squares / scales**2 + _SMALL) ** -settings.factor_sparseness
         products = ((factors / width).astype(np.float32).reshape(-1, width) @ matrix.T).reshape(starts, k, height)
-        pull = _PENALTY * noise[:, None] * (np.abs(loadings) + _SMALL) ** -settings.loading_sparseness
-        _maximise(products, moments.astype(np.float32), pull, loadings)
+        if cycle < _FREE_CYCLES:
+            loadings = np.linalg.inv(moments + _SMALL * np.eye(k)).astype(np.float32) @ products
+        else:
+            pull = _PENALTY * noise[:, None] * (np.abs(loadings) + _SMALL) ** -settings.loading_sparseness
+            _maximise(products, moments.astype(np.float32), pull, loadings)
         fitted = np.einsum("skr,skr->sr", loadings, 2 * products - moments.astype(np.float32) @ loadings)
         noise = np.maximum(mean_squares - fitted, least_noise)
-        if cycle and np.abs(factors - before).max() < _SETTLED:
+        if cycle > _FREE_CYCLES and np.abs(factors - before).max() < _SETTLED:
             break
     return [_solution(*parts) for parts in zip(loadings, factors, noise, precisions, strict=True)]
 

@@ -24,12 +24,14 @@ class Method:
     column_for_each: bool = False
     """k cannot exceed the number of columns."""
     random: bool = True
+    explains_variance: bool = True
+    """False where a good block may lie at the matrix's mean, and so explain next to nothing."""
 
 
 METHODS: dict[MethodName, Method] = {
     "plaid": Method(plaid, 0.8),
     "bimax": Method(bimax, 0.1, one_by_one=True, random=False),
-    "cheng_church": Method(cheng_church, 0.3, one_by_one=True),
+    "cheng_church": Method(cheng_church, 0.3, one_by_one=True, explains_variance=False),
     "fabia": Method(fabia, 1.0, column_for_each=True),
     "spectral": Method(spectral, 0.05),
     "coclustering": Method(coclustering, 0.02, column_for_each=True),

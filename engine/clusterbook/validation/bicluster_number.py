@@ -9,7 +9,7 @@ import numpy as np
 from clusterbook.language import N_, _
 from clusterbook.notes import Unavailable
 
-Rule = Literal["stability", "little_gain", "elbow", "highest", "method"]
+Rule = Literal["stability", "little_gain", "elbow", "highest", "chance", "method"]
 
 _LITTLE_GAIN = 0.05
 _REASONS: dict[Rule, str] = {
@@ -17,6 +17,7 @@ _REASONS: dict[Rule, str] = {
     "little_gain": N_("No larger number explains 5 more percentage points of the variance."),
     "elbow": N_("One more would add less than half as much variance explained as the last one did."),
     "highest": N_("The gains show no elbow, so it is the number that explains the most variance."),
+    "chance": N_("Asking for more adds no bicluster that stands out from chance."),
     "method": N_("This method settles the number of biclusters itself, so there is nothing to compare."),
 }
 
@@ -43,3 +44,15 @@ def suggest(ks: Sequence[int], explained: Sequence[float], stabilities: Sequence
         if following < gain / 2:
             return Suggestion(k, "elbow")
     return Suggestion(ks[np.argmax(explained)], "highest")
+
+
+def without_chance(
+    suggestion: Suggestion, ks: Sequence[int], beyond_chance: Sequence[int], may_rise: bool
+) -> Suggestion:
+    """The smallest k with as many biclusters beyond chance as the suggestion has; or as any k has, if it `may_rise`.
+
+    Blocks of noise explain variance too, steadily enough to hide an elbow at k_min and to lead on to k_max.
+    """
+    enough = max(beyond_chance) if may_rise else beyond_chance[ks.index(suggestion.k)]
+    k = next(k for k, count in zip(ks, beyond_chance, strict=True) if count >= enough)
+    return suggestion if k == suggestion.k or suggestion.rule == "stability" else Suggestion(k, "chance")

@@ -1,0 +1,126 @@
+"""The heat maps of a biclustering: the biclusters gathered, the whole table, and each bicluster alone."""
+
+import numpy as np
+
+from clusterbook.analysis.bicluster import Biclustering
+from clusterbook.arrays import Floats, Ints
+from clusterbook.biclustering.blocks import Block
+from clusterbook.cards.charts.tree import tree_strokes
+from clusterbook.cards.model import HeatMap, MarkedCells, Stroke
+from clusterbook.language import _, number
+from clusterbook.table.headings import BICLUSTER
+from clusterbook.validation.bicluster_order import Order, gathered
+
+_WHOLE, _GATHERED, _ALONE = (320, 150), (120, 55), (14, 40)  # The most rows and columns on each kind of map.
+_MOST_MARKS, _MOST_ALONE = 30, 12
+
+
+def bicluster_name(bicluster: int) -> str:
+    return _(BICLUSTER).format(number=bicluster)
+
+
+def gathered_map(result: Biclustering) -> HeatMap | None:
+    """A tree scatters a block that is alike on a few columns only; this order does not."""
+    if result.fit.groups or not result.blocks:
+        return None
+    all_rows, all_columns = gathered(result.data.matrix, result.blocks)
+    rows = _members_first(all_rows, [block.rows for block in result.blocks], _GATHERED[0])
+    columns = _members_first(all_columns, [block.columns for block in result.blocks], _GATHERED[1])
+    reading = [_("Rows and columns are gathered by bicluster; strips and outlines mark each one.")]
+    if len(rows) < len(all_rows) or len(columns) < len(all_columns):
+        reading.append(_("This is a sample of the table, in which the biclusters get more than their share of room."))
+    return _map(result, _("The biclusters at a glance"), reading, rows, columns, _marks(result, rows, columns))
+
+
+def whole_map(result: Biclustering) -> HeatMap:
+    orders = result.arrangement.rows, result.arrangement.columns
+    rows, columns = (_thinned(order.positions, most) for order, most in zip(orders, _WHOLE, strict=True))
+    row_tree, column_tree = _strokes(orders[0], rows), _strokes(orders[1], columns)
+    if result.fit.groups:
+        reading = [_("Rows and columns are in the order of their groups; strips and outlines mark each bicluster.")]
+    else:
+        reading = [_("Rows and columns that are alike overall stand together, so a bicluster may lie in pieces.")]
+    if len(rows) < len(orders[0].positions) or len(columns) < len(orders[1].positions):
+        reading.append(_sample(rows, columns, Block(orders[0].positions, orders[1].positions)))
+        if not result.fit.groups:
+            reading.append(_("A side that is thinned has no tree; the lists at the end give its order."))
+    marks = _marks(result, rows, columns)
+    return _map(result, _("Heat map of the table"), reading, rows, columns, marks, row_tree, column_tree)
+
+
+def single_maps(result: Biclustering) -> list[HeatMap]:
+    maps = []
+    for at, block in enumerate(result.blocks[:_MOST_ALONE], 1):
+        orders = gathered(result.data.matrix, [block])
+        rows = _thinned(orders[0][: len(block.rows)], _ALONE[0])
+        columns = _thinned(orders[1][: len(block.columns)], _ALONE[1])
+        reading = [_("Its own cells, from high to low.")]
+        if len(rows) * len(columns) < block.size:
+            reading.append(_sample(rows, columns, block))
+        if at in result.like_chance:
+            reading.append(_("It cannot be told from chance."))
+        if at == _MOST_ALONE < len(result.blocks):
+            reading.append(_("Later biclusters are not drawn alone."))
+        maps.append(_map(result, bicluster_name(at), reading, rows, columns))
+    return maps
+
+
+def _map(
+    result: Biclustering,
+    title: str,
+    reading: list[str],
+    rows: Ints,
+    columns: Ints,
+    marks: tuple[MarkedCells, ...] = (),
+    *trees: list[Stroke],
+) -> HeatMap:
+    data, names = result.data, result.data.names
+    if len(result.blocks) > len(marks) > 0:
+        reading = [*reading, _("Only the first {count} biclusters are marked.").format(count=len(marks))]
+    if result.settings.standardize:
+        reading = [*reading, _("Colours are z-scores.")]
+    labels = data.names_of_rows(rows.tolist()), [names[at] for at in columns]
+    values = data.matrix[np.ix_(rows, columns)]
+    return HeatMap(title, " ".join(reading), values, *labels, _colour_scale(data.matrix), marks, *trees)
+
+
+def _colour_scale(matrix: Floats) -> tuple[float, float, float]:
+    """Neutral at the mean. A few extreme cells do not wash out the rest."""
+    cells = _thinned(np.arange(len(matrix)), 1000)
+    middle = float(matrix[cells].mean().round(12))
+    distances = np.abs(matrix[cells] - middle)
+    reach = float(np.quantile(distances[distances > 0], 0.99)) if distances.any() else 1.0
+    return middle - reach, middle, middle + reach
+
+
+def _marks(result: Biclustering, rows: Ints, columns: Ints) -> tuple[MarkedCells, ...]:
+    def places(shown: Ints, members: Ints) -> list[int]:
+        return list(np.flatnonzero(np.isin(shown, members)).tolist())
+
+    return tuple(
+        MarkedCells(bicluster_name(at), at, places(rows, block.rows), places(columns, block.columns))
+        for at, block in enumerate(result.blocks[:_MOST_MARKS], 1)
+    )
+
+
+def _thinned(order: Ints, most: int) -> Ints:
+    return order[np.linspace(0, len(order) - 1, min(most, len(order))).round().astype(int)]
+
+
+def _members_first(order: Ints, members: list[Ints], most: int) -> Ints:
+    """Thinned so that the lines outside every bicluster, which come last, do not crowd out the others."""
+    inside = len(np.unique(np.concatenate(members)))
+    outside = _thinned(order[inside:], max(most // 4, most - inside))
+    return np.concatenate([_thinned(order[:inside], most - len(outside)), outside])
+
+
+def _strokes(order: Order, shown: Ints) -> list[Stroke]:
+    if order.tree is None or len(shown) < len(order.positions):
+        return []
+    return tree_strokes(order.tree.merges, order.tree.heights, order.positions)
+
+
+def _sample(rows: Ints, columns: Ints, whole: Block) -> str:
+    counts = {"rows": rows, "all_rows": whole.rows, "columns": columns, "all_columns": whole.columns}
+    text = _("Shown at even steps: rows, {rows} of {all_rows}; columns, {columns} of {all_columns}.")
+    return text.format(**{name: number(len(lines)) for name, lines in counts.items()})

@@ -1,0 +1,137 @@
+"""A biclustering in words: the verdict, what to change, what ran, and the paragraph for a report."""
+
+from dataclasses import dataclass
+
+from clusterbook.analysis.bicluster import Biclustering
+from clusterbook.analysis.bicluster_search import BiclusterResult
+from clusterbook.cards import sections
+from clusterbook.cards.model import Text, Verdict
+from clusterbook.language import N_, _, listing, ngettext, number
+from clusterbook.settings.base import as_text
+from clusterbook.settings.biclustering import BiclusterSettings, MethodName
+from clusterbook.settings.names import choice_name
+
+_NUMBERS = ("k", "k_min", "k_max")
+
+
+@dataclass(frozen=True)
+class _Wording:
+    finds: str
+    remedy: str
+    report: str
+    """May name any setting as a field."""
+
+
+_WORDINGS: dict[MethodName, _Wording] = {
+    "plaid": _Wording(
+        N_("Each is a set of rows that lie above or below the rest on a set of columns."),
+        N_(
+            "Lower row_release and column_release to admit weaker layers, or set background = off if the blocks "
+            "cover much of the table. For rows that move together without being high or low, try cheng_church."
+        ),
+        N_(
+            "Biclusters were found with the plaid model (Lazzeroni and Owen 2002; Turner et al. 2005), with release "
+            "levels of {row_release} for rows and {column_release} for columns. Each layer had to beat those of "
+            "{shuffles} shuffled copies, and to lower the BIC."
+        ),
+    ),
+    "bimax": _Wording(
+        N_("Each is a set of rows that are high in every one of a set of columns."),
+        N_("Lower min_rows, min_columns or quantile. If a block may have a few low cells, try plaid."),
+        N_(
+            "Biclusters were found with BiMax (Prelić et al. 2006): maximal blocks of high values, taken in the order "
+            "of the new cells that they cover. High meant above the column's {quantile} quantile, or 1 in a 0/1 table."
+        ),
+    ),
+    "cheng_church": _Wording(
+        N_("Each is a set of rows that run parallel across a set of columns."),
+        N_("Raise delta if nothing is found, or leave it at auto. For blocks that are simply high or low, try plaid."),
+        N_(
+            "Biclusters were found by the deletion and addition of rows and columns of Cheng and Church (2000), under "
+            "a ceiling on the mean squared residue relative to the whole table's (delta = {delta}, alpha = {alpha})."
+        ),
+    ),
+    "fabia": _Wording(
+        N_("Each is a set of rows that follow one pattern, or its mirror image, across a set of columns."),
+        N_("Lower the two sparseness settings, or bring threshold nearer to 1. With under 20 columns, try plaid."),
+        N_(
+            "Biclusters were found with FABIA (Hochreiter et al. 2010), as the best of 10 starts, with a sparseness "
+            "of {loading_sparseness} for loadings and {factor_sparseness} for factors and a threshold of {threshold}."
+        ),
+    ),
+    "spectral": _Wording(
+        N_("Each is a group of rows crossed with a group of columns, with a level of its own."),
+        N_("Raise max_spread, lower min_rows and min_columns, or try other numbers of groups and column_groups."),
+        N_(
+            "Rows were put into {groups} groups and columns into {column_groups} by spectral biclustering (Kluger et "
+            "al. 2003), with the {normalization} normalization and {best_vectors} singular vectors."
+        ),
+    ),
+    "coclustering": _Wording(
+        N_("Each pairs a group of rows with the group of columns in which they weigh most."),
+        N_("Ask for fewer biclusters. If the values are not counts or other weights, try plaid or spectral."),
+        N_("Rows and columns were grouped together by spectral co-clustering (Dhillon 2001)."),
+    ),
+}
+
+
+def verdict(result: Biclustering) -> Verdict:
+    count, doubtful = len(result.blocks), result.like_chance
+    if not count:
+        return Verdict(_("No biclusters were found"), remedy(result.settings), "bad")
+    if len(doubtful) == count:
+        text = _(
+            "A search finds blocks like these in columns that have nothing to do with each other, so do not read "
+            "meaning into them."
+        )
+        return Verdict(_("No bicluster stands out from chance"), f"{text} {remedy(result.settings)}", "bad")
+    sentences = [_(_WORDINGS[result.settings.method].finds), _extent(result)]
+    if not (weak := sorted({*doubtful, *result.unstable})):
+        headline = ngettext(
+            "{count} bicluster stands out from chance", "{count} biclusters stand out from chance", count
+        )
+        return Verdict(headline.format(count=count), " ".join(sentences), "good")
+    if firm := [at for at in result.numbers if at not in weak]:
+        headline = ngettext("{firm} of {count} biclusters holds", "{firm} of {count} biclusters hold", len(firm))
+        sentences.append(_("Rely on these only: {numbers}.").format(numbers=listing(firm, 20)))
+        return Verdict(headline.format(firm=len(firm), count=count), " ".join(sentences), "caution")
+    text = _("There is more here than chance, but other rows of the same kind would give other biclusters.")
+    return Verdict(_("The biclusters do not hold under resampling"), text, "bad")
+
+
+def remedy(settings: BiclusterSettings) -> str:
+    return _(_WORDINGS[settings.method].remedy)
+
+
+def _extent(result: Biclustering) -> str:
+    text = _("All that were found cover {cells} of the cells and explain {variance} of the variance.")
+    covered = result.coverage
+    return text.format(cells=number(covered.cells, "0%"), variance=number(covered.variance_explained, "0%"))
+
+
+def method_lines(settings: BiclusterSettings) -> list[sections.Line]:
+    """The method and its own settings, as the user would type them."""
+    own = [name for name in settings.applicable() if settings.named(name).about.methods and name not in _NUMBERS]
+    typed = "; ".join(f"{name} = {as_text(getattr(settings, name))}" for name in own)
+    return [(_("Method"), choice_name(settings.method)), *([(_("Settings"), typed)] if own else [])]
+
+
+def methods_paragraph(result: BiclusterResult, *own_sentences: str) -> Text:
+    settings = result.settings
+    fields = {
+        name: number(value, "0.####") if type(value) is float else value for name, value in vars(settings).items()
+    }
+    chance = _(
+        "Each bicluster was tested against independent columns at the {significance} level, on random normal "
+        "scores (Bell and Doksum 1965), with a Bonferroni bound over all possible blocks."
+    )
+    stability = _("Stability is the mean Jaccard index over {replicates} resamples of the rows.")
+    about_method = [_(_WORDINGS[settings.method].report), chance, stability if settings.stability else ""]
+    sentences = [sentence.format(**fields) for sentence in about_method]
+    return sections.methods_paragraph([*sections.data_sentences(result), *sentences, *own_sentences])
+
+
+def subtitle(result: BiclusterResult) -> str:
+    height, width = result.data.matrix.shape
+    text = _("{method}; rows: {rows}, columns: {columns}")
+    return text.format(method=choice_name(result.settings.method), rows=number(height), columns=number(width))
