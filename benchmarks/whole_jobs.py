@@ -36,11 +36,12 @@ def workbook(path: Path, rows: int, columns: int, seed: int = 0) -> Path:
         random = np.random.default_rng(seed)
         centres = random.normal(scale=1.5, size=(5, columns))
         values = (centres[random.integers(5, size=rows)] + random.normal(size=(rows, columns))).round(4)
-        with xlsxwriter.Workbook(path, {"constant_memory": True, "use_zip64": True}) as book:
+        with xlsxwriter.Workbook(path.with_suffix(".part"), {"constant_memory": True}) as book:
             sheet = book.add_worksheet()
             sheet.write_row(0, 0, [f"x{column + 1}" for column in range(columns)])
             for number, row in enumerate(values, 1):
                 sheet.write_row(number, 0, row.tolist())
+        path.with_suffix(".part").rename(path)
     return path
 
 

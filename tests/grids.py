@@ -22,7 +22,7 @@ class Book:
     def sheets(self):
         return [SheetEntry(name, name not in self.hidden) for name in self.by_name]
 
-    def cells(self, sheet, rows=None):
+    def cells(self, sheet):
         return self.by_name[sheet]
 
     def first_cell(self, sheet):

@@ -36,7 +36,7 @@ def plan(inputs: Inputs, order: Order, output: Output) -> list[Task | Report]:
 
 
 def names_a_file(path: Path) -> bool:
-    return path.suffix.lower() in SUFFIXES and not path.is_dir()
+    return path.suffix.lower() in (*SUFFIXES, ".json", ".pdf", ".html") and not path.is_dir()
 
 
 def common_folder(folders: Sequence[Path]) -> Path:

@@ -102,8 +102,8 @@ class Workbook(Protocol):
     def sheets(self) -> Sequence[SheetEntry]:
         """All of them, in order."""
 
-    def cells(self, sheet: str, rows: range | None = None) -> SheetCells:
-        """The sheet's used cells. Given `rows`, other rows may be left out, but no column may."""
+    def cells(self, sheet: str) -> SheetCells:
+        """The sheet's used cells."""
 
     def first_cell(self, sheet: str) -> object:
         """The value of A1, where a card keeps its run record. Asked of every sheet, so it must be cheap."""

@@ -44,7 +44,7 @@ class Terminal:
             with reporting_to(self):
                 yield
         except KeyboardInterrupt:
-            self.complain(_("Stopped. Finished results are kept, and the same command will skip them."))
+            self.complain(_("Stopped. Finished results are kept, and no file is half written."))
             raise
         finally:
             self._stop_bar()
