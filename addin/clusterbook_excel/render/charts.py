@@ -8,11 +8,11 @@ import numpy as np
 from xlsxwriter.chart import Chart as NativeChart
 
 from clusterbook.cards import palette
-from clusterbook.cards.charts.plot import AXIS_SIZE, LABEL_SIZE, Plot, Scale, marker_size, plotted
+from clusterbook.cards.charts.plot import AXIS_SIZE, LABEL_SIZE, Plot, Scale, has_gridlines, marker_size, plotted
 from clusterbook.cards.lettering import FONT, text_width
 from clusterbook.cards.model import Axis, Chart, Series
 from clusterbook_excel.render.chart_data import ChartData, Reference, formula_of, heading_of
-from clusterbook_excel.render.page import SLOT, SLOTS, Page
+from clusterbook_excel.render.page import SLOTS, Page
 from clusterbook_excel.render.prose import CAPTION
 
 Options = dict[str, Any]
@@ -30,20 +30,18 @@ def draw_charts(page: Page, data: ChartData, charts: Sequence[Chart]) -> None:
     captions = page.add_rows(max(CAPTION.height(chart.how_to_read, slots) for chart in charts))
     for position, (chart, plot) in enumerate(zip(charts, plots, strict=True)):
         slot = position * (SLOTS - slots)
-        offset = min(slot * SLOT, position * plot.width)
         native = _native(page, data, chart, plot)
-        insert(page, native, rows[0], 1, (plot.width, plot.height), f"{chart.title}. {chart.how_to_read}", offset)
+        description = f"{chart.title}. {chart.how_to_read}"
+        insert(page, native, rows[0], page.column(slot), (plot.width, plot.height), description)
         page.put(captions, slot, slots, chart.how_to_read, CAPTION._replace(wrap=True))
 
 
-def insert(
-    page: Page, chart: NativeChart, row: int, column: int, size: tuple[int, int], description: str, offset: int = 0
-) -> None:
+def insert(page: Page, chart: NativeChart, row: int, column: int, size: tuple[int, int], description: str) -> None:
     chart.set_size({"width": size[0], "height": size[1]})
     chart.set_chartarea({"border": _NONE, "fill": {"color": palette.WHITE}})
     chart.show_hidden_data()
     # It moves and sizes with its cells, so it stays clear of the tables wherever columns come out wider or narrower.
-    page.sheet.insert_chart(row, column, chart, {"x_offset": offset, "object_position": 1, "description": description})
+    page.sheet.insert_chart(row, column, chart, {"object_position": 1, "description": description})
 
 
 def _native(page: Page, data: ChartData, chart: Chart, plot: Plot) -> NativeChart:
@@ -100,7 +98,7 @@ def _appearance(chart: Chart, plot: Plot, trace: Series) -> Options:
         shown = {"value": True, "position": trace.label_side, "font": font, "custom": labels}
         return {"line": _NONE, "marker": {"type": "none"}, "data_labels": shown}
     if chart.kind == "scatter" and trace.draw == "line":
-        return {"line": {"color": colour, "width": 1.25}, "marker": {"type": "none"}}
+        return {"line": {"color": colour, "width": 1.25 if trace.colour else 0.75}, "marker": {"type": "none"}}
     # Shapes tell clusters apart in grey print too.
     shape = _MARKERS[(trace.colour - 1) % len(_MARKERS)] if isinstance(trace.colour, int) else "circle"
     marker = {"type": shape, "size": marker_size(plot, trace), "fill": {"color": colour}, "border": _NONE}
@@ -109,13 +107,14 @@ def _appearance(chart: Chart, plot: Plot, trace: Series) -> Options:
 
 
 def _set_axes(native: NativeChart, chart: Chart, plot: Plot) -> None:
-    x, y = _axis(chart.x), _axis(chart.y) | _numbers(chart.y, plot.y)
+    x, y = _axis(chart.x), _axis(chart.y) | _numbers(chart, chart.y, plot.y)
     if chart.kind == "scatter":
-        x |= _numbers(chart.x, plot.x)
+        x |= _numbers(chart, chart.x, plot.x)
         width, height = plot.x.stop - plot.x.start, plot.y.start - plot.y.stop
         area = {"x": plot.x.start, "y": plot.y.stop, "width": width, "height": height}
         whole = {"x": plot.width, "y": plot.height, "width": plot.width, "height": plot.height}
-        native.set_plotarea({"layout": {side: round(area[side] / whole[side], 4) for side in area}})
+        frame = {"color": palette.RULE} if chart.equal_scales else _NONE
+        native.set_plotarea({"layout": {side: round(area[side] / whole[side], 4) for side in area}, "border": frame})
         if not chart.y.ticks:
             # Left to itself, the title would stand on the labels that take the place of the axis's numbers.
             middle = (plot.y.start + plot.y.stop - text_width(chart.y.title, AXIS_SIZE)) / 2 / plot.height
@@ -139,13 +138,13 @@ def _axis(axis: Axis) -> Options:
     }
 
 
-def _numbers(axis: Axis, scale: Scale) -> Options:
+def _numbers(chart: Chart, axis: Axis, scale: Scale) -> Options:
     return {
         "min": float(f"{scale.low:.12g}"),
         "max": float(f"{scale.high:.12g}"),
         "major_unit": scale.step,
         "num_format": scale.pattern(axis.format),
-        "major_gridlines": {"visible": axis.ticks or bool(axis.step), "line": {"color": palette.HEADER, "width": 0.5}},
+        "major_gridlines": {"visible": has_gridlines(chart, axis), "line": {"color": palette.HEADER, "width": 0.5}},
     }
 
 

@@ -75,10 +75,10 @@ def draw_facts(page: Page, block: Facts) -> None:
             slot += slots
 
 
-def marked(look: Look, cell: Cell) -> Look:
-    """With the cell's number format and colours."""
+def marked(look: Look, cell: Cell, size: float = 0) -> Look:
+    """With the cell's number format and colours. A measure gets the decimals that suit `size`, or else its own."""
     if isinstance(cell.value, float):
-        look = look._replace(number_format=pattern(cell.value, cell.format))
+        look = look._replace(number_format=pattern(size or cell.value, cell.format))
     if cell.cluster is not None:
         fill = palette.rgb(cell.cluster)
         return look._replace(fill=fill, colour=palette.readable_on(fill), bold=True)

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 from clusterbook.cards import palette
 from clusterbook.cards.formats import NOT_AVAILABLE, as_cell, footnotes, shown
@@ -39,11 +38,12 @@ def draw_grid(page: Page, grid: Grid) -> None:
     columns = [_column(grid, position) for position in range(len(grid.headers))]
     bands = _bands(columns)
     spans = [_spans(band) for band in bands]
+    sizes = _row_sizes(columns)
     for position, band in enumerate(bands):
         if position:
             page.add_row(10)
             page.may_break()
-        _draw_band(page, grid.key, band, [min(one[0] for one in spans), *spans[position][1:]], position > 0)
+        _draw_band(page, grid.key, band, [min(one[0] for one in spans), *spans[position][1:]], sizes, position > 0)
     for footnote in footnotes(grid):
         page.paragraph(footnote, CAPTION._replace(valign="bottom"))
 
@@ -52,8 +52,8 @@ def _column(grid: Grid, position: int) -> _Column:
     header, format = grid.headers[position], grid.formats[position]
     cells = [as_cell(row[position] if position < len(row) else None, format) for row in grid.rows]
     texts = {cell.value for cell in cells if isinstance(cell.value, str)} - {NOT_AVAILABLE}
-    if any(cell.cluster is not None for cell in cells) and all(len(text) < 12 for text in texts):
-        look = Look(align="center")
+    if any(cell.cluster is not None for cell in cells):
+        look = Look(align="center") if all(len(text) < 12 for text in texts) else Look(indent=1)
     else:
         look = Look(indent=1) if format == "text" else Look(align="right")
 
@@ -69,7 +69,9 @@ def _column(grid: Grid, position: int) -> _Column:
     least = max(numbers, min(whole_words, 3), min(wanted, 2) if position else min(wanted, 3))
     while least < 4 and line_count(header, look.room(least), _SIZE, True) > 4:
         least += 1
-    wanted = max(least, wanted, min(slots(widest([header]) / 1.7), 4))
+    wanted = max(least, wanted)
+    while wanted < 4 and line_count(header, look.room(wanted), _SIZE, True) > 2:
+        wanted += 1
     if any(cell.mark == "input" for cell in cells):
         least, wanted = max(least, 3), max(wanted, 3)
     cluster = grid.header_clusters[position] if position < len(grid.header_clusters) else None
@@ -88,6 +90,13 @@ def _longest_numbers(cells: Sequence[Cell]) -> list[str]:
         smallest = min(group, key=lambda cell: abs(float(cell.value or math.inf)))
         longest += [shown(group[0]), shown(group[-1]), shown(smallest)]
     return longest
+
+
+def _row_sizes(columns: Sequence[_Column]) -> list[float]:
+    """Across the clusters' columns a row is one quantity, so its largest value settles the decimals of all."""
+    across = [column.cells for column in columns if column.cluster is not None]
+    rows = range(len(columns[0].cells) if columns else 0)
+    return [max((abs(x) for cells in across if isinstance(x := cells[row].value, float)), default=0) for row in rows]
 
 
 def _bands(columns: Sequence[_Column]) -> list[list[_Column]]:
@@ -120,7 +129,9 @@ def _spans(band: Sequence[_Column]) -> list[int]:
     return spans
 
 
-def _draw_band(page: Page, key: str, band: Sequence[_Column], spans: Sequence[int], continued: bool) -> None:
+def _draw_band(
+    page: Page, key: str, band: Sequence[_Column], spans: Sequence[int], sizes: Sequence[float], continued: bool
+) -> None:
     slots = [sum(spans[:position]) for position in range(len(band))]
 
     def height(line: _Line) -> int:
@@ -136,10 +147,9 @@ def _draw_band(page: Page, key: str, band: Sequence[_Column], spans: Sequence[in
 
     header: _Line = [(column.header, _header_look(column)) for column in band]
     draw(header, header_mark(key, map(page.column, slots), continued))
-    count = len(band[0].cells)
-    for row in range(count):
-        line: _Line = [(one.cells[row].value, _cell_look(one.look, one.cells[row], row % 2 == 1)) for one in band]
-        if count > _KEPT_TOGETHER and row >= 5:
+    for row, size in enumerate(sizes):
+        line = [_styled(column.cells[row], column.look, size, shaded=row % 2 == 1) for column in band]
+        if len(sizes) > _KEPT_TOGETHER and row >= 5:
             page.may_break()
             if len(band) > _FEW_COLUMNS and not page.fits(height(line)):
                 draw(header, None)
@@ -151,6 +161,6 @@ def _header_look(column: _Column) -> Look:
     return marked(look, Cell(column.header, cluster=column.cluster))
 
 
-@lru_cache(maxsize=1024)
-def _cell_look(look: Look, cell: Cell, shaded: bool) -> Look:
-    return marked(look._replace(fill=palette.BAND if shaded else None, wrap=isinstance(cell.value, str)), cell)
+def _styled(cell: Cell, look: Look, size: float, shaded: bool) -> tuple[str | float | None, Look]:
+    plain = look._replace(fill=palette.BAND if shaded else None, wrap=isinstance(cell.value, str))
+    return cell.value, marked(plain, cell, size)

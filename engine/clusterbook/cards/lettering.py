@@ -42,8 +42,8 @@ def line_height(size: float) -> int:
 
 
 def words(text: str) -> list[str]:
-    """The pieces that a line may break between, each with the spaces after it."""
-    return re.findall(r"[^ \n]+ *| +", text)
+    """The pieces that a line may break between, each with the spaces or the dash after it."""
+    return re.findall(r"[^\W\d_]+[-–](?=[^\W\d_])|[^ \n]+ *| +", text)
 
 
 def line_count(text: str, width: float, size: float, bold: bool = False) -> int:

@@ -7,7 +7,7 @@ import numpy as np
 
 from clusterbook.arrays import Floats
 from clusterbook.cards import palette
-from clusterbook.cards.charts.plot import AXIS_ROOM, WIDTH, Plot, marker_size, plotted
+from clusterbook.cards.charts.plot import AXIS_ROOM, WIDTH, Plot, has_gridlines, marker_size, plotted
 from clusterbook.cards.charts.tree import stroke_path
 from clusterbook.cards.formats import shown
 from clusterbook.cards.model import Chart, HeatMap, MarkedCells, Series
@@ -84,14 +84,17 @@ def _axes(chart: Chart, plot: Plot) -> Iterator[str]:
         texts = (
             chart.categories if named else [number(round(tick, 12) + 0, scale.pattern(axis.format)) for tick in ticks]
         )
-        for pixel, text in zip(scale.pixel(ticks), texts, strict=True) if axis.ticks or axis.step else ():
+        for pixel, text in zip(scale.pixel(ticks), texts, strict=True):
             if scale is horizontal:
                 ends, label = ([pixel, pixel], [top, bottom]), _text(pixel, bottom + 16, text)
             else:
                 ends = [horizontal.start, horizontal.stop], [pixel, pixel]
                 label = _text(horizontal.start - 6, pixel + 4, text, "end")
             yield label if axis.ticks else ""
-            yield "" if named else _stroke(np.array(ends[0]), np.array(ends[1]), palette.HEADER)
+            if not named and has_gridlines(chart, axis):
+                yield _stroke(np.array(ends[0]), np.array(ends[1]), palette.HEADER)
+    left, right = horizontal.start, horizontal.stop
+    yield _stroke(np.array([left, left, right]), np.array([top, bottom, bottom]), palette.RULE)
     yield _text((horizontal.start + horizontal.stop) / 2, bottom + 38, across.title)
     yield _text(14, (top + bottom) / 2, up.title, turned=True)
 

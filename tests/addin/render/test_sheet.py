@@ -250,3 +250,12 @@ def test_a_bicluster_of_scattered_rows_has_its_strips_and_outlines():
     assert [bool(cell.border.left.style) for cell in rows[0]] == [False, True, False, False]
     strip = [sheet.cell(row[0].row, 2).fill.fgColor.rgb for row in rows]
     assert [bool(re.fullmatch("..0072B2", colour)) for colour in strip] == [True, False, True, True, False]
+
+
+def test_the_clusters_means_of_one_column_have_the_same_decimals():
+    sheet = Drawn(card_of(profile_grid(np.array([[12.5, 0.02], [0.25, 0.5], [1e-17, 0.3]]), ["a", "b"]))).sheet
+    rows = [line for line in sheet.iter_rows() if line[0].value == "#row"]
+    assert [{cell.number_format for cell in line if isinstance(cell.value, float)} for line in rows] == [
+        {"0.00"},
+        {"0.000"},
+    ]

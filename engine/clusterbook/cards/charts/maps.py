@@ -34,7 +34,8 @@ def biplot(
     title = _("Component {number} ({share} of the variance)")
     x, y = (Axis(title.format(number=axis + 1, share=number(shares[axis], "0.0%"))) for axis in range(2))
     arrows = Series(_("Columns"), tips[:, 1], tips[:, 0], "arrows", in_legend=False)
-    chart = _map(_("Biplot"), " ".join(sentences), x, y, [*_points(scores, labels), arrows])
+    # Excel draws the last series on top and LibreOffice the first.
+    chart = _map(_("Biplot"), " ".join(sentences), x, y, [arrows, *_points(scores, labels), arrows])
     return with_labels(chart, tips, [point_label(column_names[column]) for column in longest])
 
 
@@ -46,7 +47,8 @@ def mds_map(coordinates: Floats, names: Sequence[str], labels: Ints) -> Chart:
         sentences.append(_("Only the outermost points are named."))
     x, y = (Axis(_("Dimension {number}").format(number=axis)) for axis in (1, 2))
     chart = _map(_("Map of the dissimilarities"), " ".join(sentences), x, y, _points(coordinates, labels, outermost))
-    return with_labels(chart, coordinates[outermost], [point_label(names[point]) for point in outermost])
+    texts = [point_label(names[point]) for point in outermost]
+    return with_labels(chart, coordinates[outermost], texts, sparing=len(labels) > MOST_NAMES)
 
 
 def _map(title: str, reading: str, x: Axis, y: Axis, series: Sequence[Series]) -> Chart:

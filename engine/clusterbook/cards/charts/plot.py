@@ -13,6 +13,7 @@ from clusterbook.cards.model import Axis, Chart, Format, Series
 from clusterbook.cards.palette import rgb
 
 WIDTH = 936
+HALF_WIDTH = 432
 HEIGHT = 340
 TALLEST = 1150
 """What a printed page holds."""
@@ -41,6 +42,9 @@ class Scale:
 
     def pixel(self, value: Floats) -> Floats:
         return self.start + (value - self.low) * self.unit
+
+    def value(self, pixel: float) -> float:
+        return self.low + (pixel - self.start) / self.unit
 
     @property
     def unit(self) -> float:
@@ -80,7 +84,7 @@ class Plot:
 
 
 def plotted(chart: Chart) -> Plot:
-    width = WIDTH if chart.wide else WIDTH // 2
+    width = WIDTH if chart.wide else HALF_WIDTH
     height = min(round(HEIGHT * chart.height), TALLEST)
     entries = [one.name for one in chart.series if one.in_legend and one.draw != "labels"]
     legend = len(chart.series) > 1 and 0 < len(entries) <= LONGEST_LEGEND
@@ -93,6 +97,11 @@ def plotted(chart: Chart) -> Plot:
         traces = _pooled(traces, chart.kind == "scatter")
     bars = [np.isfinite(trace.y) for trace in traces if chart.kind != "scatter" and trace.draw != "dashed"]
     return Plot(width, height, x, y, traces, legend, bool(np.all(np.sum(bars, axis=0) <= 1)))
+
+
+def has_gridlines(chart: Chart, axis: Axis) -> bool:
+    """On a map they would only compete with the points."""
+    return (axis.ticks or bool(axis.step)) and not chart.equal_scales
 
 
 def height_for_rows(count: int, legend_entries: int) -> float:
@@ -212,7 +221,7 @@ def _pooled(traces: Sequence[Series], scattered: bool) -> list[Series]:
             x, y = (np.concatenate([[*getattr(one, axis), *gap] for one in group]) for axis in "xy")
             pooled.append(replace(group[0], x=x, y=y, labels=[label for one in group for label in one.labels]))
         else:
-            pooled.append(replace(group[0], y=np.fmax.reduce([one.y for one in group])))
+            pooled.append(replace(group[0], y=np.fmax.reduce(np.array([one.y for one in group]))))
     return pooled
 
 

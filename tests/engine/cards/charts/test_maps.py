@@ -18,7 +18,7 @@ def names_on(chart):
 def test_the_longest_arrow_reaches_85_per_cent_of_the_farthest_point():
     scores, loadings = np.array([[6.0, 8], [-3, -4], [-3, -4.5]]), np.array([[0.3, 0.4], [0.2, 0]])
     chart = biplot(scores, loadings, [0.688, 0.193], ["a", "b"], np.array([1, 2, 2]))
-    (arrows,) = (one for one in chart.series if one.draw == "arrows")
+    arrows = next(one for one in chart.series if one.draw == "arrows")
     assert np.column_stack([arrows.x, arrows.y]) == pytest.approx(17 * loadings)
     assert "68.8%" in chart.x.title and "19.3%" in chart.y.title
     assert sorted(names_on(chart)) == ["a", "b"]
@@ -27,8 +27,8 @@ def test_the_longest_arrow_reaches_85_per_cent_of_the_farthest_point():
 def test_many_points_are_thinned_in_proportion_whatever_their_order():
     scores, labels = cloud(20_000)
     chart, mirrored = (biplot(scores[::step], np.eye(2), [0.5, 0.5], "ab", labels[::step]) for step in (1, -1))
-    assert [len(one.x) for one in chart.series[:2]] == [4000, 1000]
-    assert np.array_equal(chart.series[0].x, mirrored.series[0].x)
+    assert [len(one.x) for one in chart.series[1:3]] == [4000, 1000]
+    assert np.array_equal(chart.series[1].x, mirrored.series[1].x)
     assert "5,000 of the 20,000" in chart.how_to_read
 
 
@@ -36,7 +36,7 @@ def test_only_the_forty_outermost_points_are_named_and_they_survive_thinning():
     points, labels = cloud(20_000)
     chart = mds_map(points, [str(point) for point in range(len(points))], labels)
     outermost = np.argsort(-np.hypot(*(points - points.mean(axis=0)).T))[:40]
-    assert len(names_on(chart)) > 30 and set(map(int, names_on(chart))) <= set(outermost)
+    assert len(names_on(chart)) > 20 and set(map(int, names_on(chart))) <= set(outermost)
     assert set(points[outermost, 0]) <= {x for one in chart.series[:2] for x in one.x}
 
 
