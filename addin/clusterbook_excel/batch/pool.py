@@ -1,5 +1,7 @@
 """Worker processes on this machine. Each has one file at a time, so a death is pinned on that file alone."""
 
+import atexit
+import gc
 import multiprocessing
 import os
 import signal
@@ -8,6 +10,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from multiprocessing.connection import Connection, wait
 from typing import Any, cast
 
@@ -20,6 +23,13 @@ Finished = tuple[int, list[Report]]
 
 SECONDS_BETWEEN_UPDATES = 0.1
 _SECONDS_TO_STOP = 0.7
+
+
+@cache
+def collect_garbage_rarely() -> None:
+    """Importing numba and pandas makes many lasting objects; combing them took a sixth of a small job's time."""
+    gc.set_threshold(200_000, 50)
+    atexit.register(gc.freeze)
 
 
 def process_file(task: Task) -> list[Report]:
@@ -121,6 +131,7 @@ class _Parent:
 
 
 def _serve(pipe: Connection, work: Callable[[Task], list[Report]], threads: int) -> None:
+    collect_garbage_rarely()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.environ.update(CLUSTERBOOK_THREADS=str(threads), OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")
     with suppress(EOFError, OSError, Cancelled), reporting_to(_Parent(pipe)):

@@ -1,16 +1,21 @@
 """The workbook that lists what became of each file."""
 
+import io
 from collections import Counter
 from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
 
-from clusterbook.cards.model import Card, Grid
-from clusterbook.language import _, current_language, number
+import numpy as np
+
+from clusterbook.language import _, number
+from clusterbook.table import Column, Kind
+from clusterbook_excel.batch.destinations import common_folder
 from clusterbook_excel.batch.inputs import SUMMARY_STEM
 from clusterbook_excel.batch.orders import Report
 from clusterbook_excel.files.whole import write_whole
-from clusterbook_excel.render.sheet import render_card
+from clusterbook_excel.render.sheet import new_workbook
+from clusterbook_excel.render.table_sheet import draw_table
 
 
 def tally(reports: Sequence[Report]) -> str:
@@ -23,35 +28,34 @@ def write_summary(reports: Sequence[Report], folder: Path, overwrite: bool) -> P
     """An earlier summary is kept, since somebody may have written in it."""
     names = (folder / (f"{SUMMARY_STEM} ({n}).xlsx" if n > 1 else f"{SUMMARY_STEM}.xlsx") for n in count(1))
     path = next(name for name in names if overwrite or not name.exists())
-    card = Card(_("Batch summary"), tally(reports), _("Summary"), current_language(), [_grid(reports, folder)])
-    write_whole(path, render_card(card, card.sheet_name))
+    content = io.BytesIO()
+    with new_workbook(content) as book:
+        draw_table(book, _("Summary"), _columns(reports, folder), [])
+    write_whole(path, content.getvalue())
     return path
 
 
-def _grid(reports: Sequence[Report], folder: Path) -> Grid:
-    def shown(path: Path | None) -> str | None:
-        if path is None:
-            return None
-        inside = path.absolute().is_relative_to(folder.absolute())
-        return str(path.absolute().relative_to(folder.absolute()) if inside else path)
-
+def _columns(reports: Sequence[Report], folder: Path) -> list[Column]:
+    """A plain table, to filter and sort. The longest text comes last, where it has room."""
     statuses = {"done": _("done"), "skipped": _("done before"), "refused": _("refused")}
-    return Grid(
-        "files",
-        _("Files"),
-        _("One line for each file, or for each of its sheets. The result's own card has the details."),
-        [_("File"), _("Sheet"), _("Status"), "k", _("Verdict"), _("Warnings, or reason for refusal"), _("Result")],
-        ["text", "text", "text", "count", "text", "text", "text"],
-        [
-            [
-                shown(report.source),
-                report.sheet or None,
-                statuses[report.status],
-                report.k,
-                report.verdict or None,
-                report.reason or report.warnings or None,
-                shown(report.destination),
-            ]
-            for report in reports
-        ],
+    shared = common_folder([report.source.parent for report in reports])
+    return [
+        _words(_("File"), [_under(shared, report.source) for report in reports]),
+        _words(_("Sheet"), [report.sheet for report in reports]),
+        _words(_("Status"), [statuses[report.status] for report in reports]),
+        Column("k", Kind.NUMBER, np.array([report.k for report in reports], float)),
+        _words(_("Verdict"), [report.verdict for report in reports]),
+        _words(_("Result"), [_under(folder, report.destination) if report.destination else "" for report in reports]),
+        _words(_("Warnings, or reason for refusal"), [report.reason or report.warnings for report in reports]),
+    ]
+
+
+def _words(heading: str, texts: Sequence[str]) -> Column:
+    return Column(
+        heading, Kind.TEXT, np.array([row if text else np.nan for row, text in enumerate(texts)]), tuple(texts)
     )
+
+
+def _under(folder: Path, path: Path) -> str:
+    folder, path = folder.absolute(), path.absolute()
+    return str(path.relative_to(folder) if path.is_relative_to(folder) else path)

@@ -7,6 +7,7 @@ from typing import Any
 from clusterbook.language import _
 from clusterbook.refusals import Refusal
 from clusterbook_excel.batch.orders import Order, Output
+from clusterbook_excel.batch.pool import collect_garbage_rarely
 from clusterbook_excel.cli import DONE, REFUSED, WRONG_USAGE
 from clusterbook_excel.cli.flags import typed_options
 from clusterbook_excel.cli.terminal import Terminal
@@ -45,6 +46,7 @@ def analyse(
     settings: Path | None = None,
     **options: object,
 ) -> int:
+    collect_garbage_rarely()
     from clusterbook_excel.batch.inputs import gather
     from clusterbook_excel.batch.runs import run_batch
 
