@@ -50,6 +50,9 @@ class ClusterSettings(DataSettings):
     extra_columns: Annotated[
         Names, About(N_("More columns beside the rows: name, silhouette, distance, second, outlier."), shape="list")
     ] = ()
+    scoring_sheet: Annotated[
+        bool, About(N_("Add a sheet of plain formulas that assigns pasted rows without the add-in."))
+    ] = False
     gap: Annotated[bool, About(N_("Compute the gap statistic when choosing k."))] = True
     references: Annotated[int, About(N_("Reference sets for the gap statistic."), 10, 1000)] = 100
     stability: Annotated[

@@ -8,6 +8,9 @@ from clusterbook.language import LANGUAGES, N_, _, speaking
 CLUSTER = N_("Cluster")
 BICLUSTER = N_("Bicluster {number}")
 ROW_GROUP = N_("Row group")
+FLAG = N_("Cluster flag")
+PROBABILITY = N_("Probability of cluster {number}")
+DEGREE = N_("Membership of cluster {number}")
 LATER_RUN = N_("{heading} (run {number})")
 
 EXTRA = {
@@ -18,7 +21,7 @@ EXTRA = {
     "outlier": N_("Outlier in cluster"),
 }
 
-_ADDED = (CLUSTER, BICLUSTER, ROW_GROUP, *EXTRA.values())
+_ADDED = (CLUSTER, BICLUSTER, ROW_GROUP, FLAG, PROBABILITY, DEGREE, *EXTRA.values())
 
 
 def is_added_heading(name: str) -> bool:
