@@ -2,10 +2,12 @@ import re
 
 import openpyxl
 import pytest
+import xlsxwriter
 
 from addin.files.workbench import SHEET, addition, card, cells_of, edited, grafted, made, repacked
 from clusterbook.refusals import Refusal
 from clusterbook_excel.files.ooxml.markup import strict_form
+from clusterbook_excel.jobs.outcome import NewSheet
 from workbook_checks import assert_sound, converted, parts_of, repair_faults
 
 MAY_CHANGE = {"[Content_Types].xml", "xl/workbook.xml", "xl/_rels/workbook.xml.rels", "xl/styles.xml"}
@@ -111,6 +113,29 @@ def test_libreoffice_finds_the_chart(tmp_path):
     sources = [repacked(made(tmp_path / f"{oddity.__name__}.xlsx"), oddity) for oddity in ODDITIES]
     for result in converted([grafted(source, addition(), [card()]) for source in sources], "fods", tmp_path):
         assert "Grafted chart" in result.read_text(encoding="utf-8")
+
+
+def test_charts_look_the_same_in_a_workbook_from_any_program(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "alone.xlsx") as book:
+        sheet = book.add_worksheet("Card")
+        sheet.write_column("A1", [1, -2, 3])
+        sheet.set_column("A:A", options={"hidden": True})
+        for row, kind in enumerate(["scatter", "line", "column", "bar", "area"]):
+            chart = book.add_chart({"type": kind} | ({"subtype": "straight"} if kind == "scatter" else {}))
+            labels = {"value": True, "custom": [{"value": "first"}, {"delete": True}]}
+            chart.add_series({"categories": "=Card!$A$1:$A$3", "values": "=Card!$A$1:$A$3", "data_labels": labels})
+            chart.set_title({"name": kind})
+            chart.show_hidden_data()
+            sheet.insert_chart(16 * row, 2, chart)
+    openpyxl.Workbook().save(tmp_path / "in.xlsx")
+    source = edited(tmp_path / "in.xlsx", "docProps/app.xml", b"Microsoft Excel", b"Another program")
+    out = grafted(source, sheets=[NewSheet("Card", (tmp_path / "alone.xlsx").read_bytes())])
+    alone, within = (
+        re.findall(r"""<style:chart-properties(?: chart:[\w-]+="[^"]*")*""", result.read_text(encoding="utf-8"))
+        for result in converted([tmp_path / "alone.xlsx", out], "fods", tmp_path)
+    )
+    assert alone and within == alone
+    assert_sound(out, source)
 
 
 def test_a_sheet_name_is_not_taken_twice(tmp_path):

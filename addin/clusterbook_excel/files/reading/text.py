@@ -21,7 +21,7 @@ from clusterbook_excel.files.reading.sparse import Scattered
 from clusterbook_excel.files.reading.text_grid import TextGrid
 
 # What Excel writes in English, German and Russian. Among all encodings, a few words of text are too little to go on.
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252", "cp1251"]
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252", "cp1251"]
 _WORD = re.compile(rb"[A-Za-z\x80-\xff]+")
 _READ_AS = {
     ",": N_("The file was read as {encoding} text, separated by commas."),

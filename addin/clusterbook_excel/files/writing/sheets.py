@@ -4,14 +4,13 @@ import re
 from io import BytesIO
 from zipfile import ZipFile
 
-from lxml import etree
-
 from clusterbook.language import _
 from clusterbook.refusals import Refusal
-from clusterbook_excel.files.ooxml.markup import Element, children
+from clusterbook_excel.files.ooxml.markup import Element, children, parse, serialised
 from clusterbook_excel.files.ooxml.package import Package, links_part, relative, resolved
 from clusterbook_excel.files.ooxml.sheet_stream import SheetStream, attribute
 from clusterbook_excel.files.ooxml.structure import Structure
+from clusterbook_excel.files.writing.chart_defaults import spell_out
 from clusterbook_excel.files.writing.styles import Styles
 
 _SHARED_STRING = re.compile(rb"<si>(.*?)</si>", re.DOTALL)
@@ -27,7 +26,7 @@ class _Transplant:
     def __init__(self, donor: Structure, host: Structure, styles: Styles) -> None:
         self._donor, self._host = donor, host
         style_sheet, strings = (self._companion(kind) for kind in ("styles", "sharedStrings"))
-        self._cell_formats, self._differential_formats = styles.adopt(etree.fromstring(host.in_own_form(style_sheet)))
+        self._cell_formats, self._differential_formats = styles.adopt(parse(host.in_own_form(style_sheet)))
         self._strings: list[bytes] = _SHARED_STRING.findall(strings)
         self._copied: dict[str, str] = {}
 
@@ -84,7 +83,7 @@ class _Transplant:
         host.put_bytes(name, content)
         host.declare(name, donor.content_type(source) or "application/xml")
         if links_part(source) in donor:
-            links = etree.fromstring(self._host.in_own_form(donor[links_part(source)].read()))
+            links = parse(self._host.in_own_form(donor[links_part(source)].read()))
             for link in children(links):
                 if link.get("TargetMode") != "External" and not link.get("Target", "").startswith("#"):
                     link.set("Target", relative(name, self._dependant(resolved(source, link.get("Target", "")))))
@@ -95,4 +94,7 @@ class _Transplant:
         if source in self._copied:
             return self._copied[source]
         content = self._donor.package[source].read()
+        if source.startswith("xl/charts/chart"):
+            spell_out(chart := parse(content))
+            content = serialised(chart)
         return self._place(source, self._host.in_own_form(content) if source.endswith(".xml") else content)
