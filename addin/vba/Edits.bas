@@ -33,7 +33,7 @@ Private Sub CopyLine(ByVal model As Object, ByVal copied As Object)
     If model.LineStyle = xlNone Then Exit Sub
     copied.LineStyle = model.LineStyle
     copied.Weight = model.Weight
-    copied.Color = model.Color
+    If model.ColorIndex <> xlAutomatic Then copied.Color = model.Color
 End Sub
 
 ' Excel cannot resize a sheet's filter, so it is set anew with the same criteria. Gives "done", or leaves the filter
@@ -49,7 +49,7 @@ Public Function ClusterbookRefilter(ByVal bookName As String, ByVal sheetName As
                     Case 0
                         criteria.Add Array(position, .Criteria1)
                     Case xlFilterValues
-                        criteria.Add Array(position, .Criteria1, .Operator)
+                        criteria.Add Array(position, Ticked(.Criteria1), .Operator)
                     Case xlAnd, xlOr
                         criteria.Add Array(position, .Criteria1, .Operator, .Criteria2)
                     Case Else
@@ -66,6 +66,15 @@ Public Function ClusterbookRefilter(ByVal bookName As String, ByVal sheetName As
     Next criterion
     ClusterbookRefilter = "done"
 unreadable:
+End Function
+
+' Excel gives each ticked value back with an equals sign before it; the sign alone stands for empty cells.
+Private Function Ticked(ByVal values As Variant) As Variant
+    Dim position As Long
+    For position = LBound(values) To UBound(values)
+        If values(position) <> "=" Then values(position) = Mid$(values(position), 2)
+    Next position
+    Ticked = values
 End Function
 
 Private Sub Refilter(ByVal area As Object, ByVal criterion As Variant)

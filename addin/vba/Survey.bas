@@ -93,7 +93,7 @@ Private Function Hidden(ByVal strips As Object, ByVal areRows As Boolean) As Str
     For Each strip In strips
         position = position + 1
         If areRows Then isHidden = strip.EntireRow.Hidden Else isHidden = strip.EntireColumn.Hidden
-        If isHidden Then Mid$(marks, position, 1) = "1"
+        If isHidden Then Mid(marks, position, 1) = "1"
     Next strip
     Hidden = marks
 End Function

@@ -4,7 +4,6 @@ import re
 import sys
 import tempfile
 import zipfile
-from importlib.metadata import distribution
 from pathlib import Path
 from xml.sax.saxutils import escape
 
@@ -12,7 +11,7 @@ from pyopenvba import ExcelFile
 from pyopenvba.vba import VBAModuleKind
 
 from clusterbook.language import LANGUAGES, speaking
-from clusterbook_excel.live.shipped import add_in_name
+from clusterbook_excel.live.shipped import add_in_name, xlwings_file
 from vba.generated import declarations, functions_source
 from vba.ribbon_xml import ribbon_xml
 from vba.stock import PatchError, bridge_source, stock_source
@@ -60,7 +59,7 @@ def module_sources() -> dict[str, str]:
 
 
 def _parts_with_our_modules() -> dict[str, bytes]:
-    template = str(distribution("xlwings").locate_file("xlwings/quickstart_addin_ribbon.xlam"))
+    template = xlwings_file("quickstart_addin_ribbon.xlam")
     with tempfile.TemporaryDirectory() as scratch, ExcelFile(template) as add_in:
         project = add_in.vba_project()
         for name in ("Dictionary", "RibbonMyAddin", "xlwings"):

@@ -9,7 +9,7 @@ NAMESPACE = "http://schemas.microsoft.com/office/2006/01/customui"
 
 
 def ribbon_xml() -> bytes:
-    root = etree.Element(f"{{{NAMESPACE}}}customUI", {"onLoad": "ClusterbookLoad"}, nsmap={None: NAMESPACE})
+    root = etree.fromstring(f'<customUI xmlns="{NAMESPACE}" onLoad="ClusterbookLoad"/>')
     tab = _add(_add(_add(root, "ribbon"), "tabs"), "tab", id="clusterbook", label="Clusterbook")
     for number, group in enumerate(GROUPS):
         parent = _add(tab, "group", id=f"group_{number}", label=_(group.label))

@@ -5,7 +5,8 @@ interpreter and the module path, or builds command lines from its name; Bridge.c
 """
 
 import re
-from importlib.metadata import distribution
+
+from clusterbook_excel.live.shipped import xlwings_file
 
 _PROCEDURES = ("GetConfigFromFile", "FileExists", "ParentFolder")
 _WINDOWS_PROCEDURES = ("XLPy", "FileExistsOnWindows")
@@ -27,7 +28,7 @@ class PatchError(Exception):
 
 
 def stock_source() -> str:
-    return distribution("xlwings").locate_file("xlwings/xlwings_custom_addin.bas").read_text(encoding="cp1252")
+    return xlwings_file("xlwings_custom_addin.bas").read_text(encoding="cp1252")
 
 
 def bridge_source(ours: str, stock: str) -> str:

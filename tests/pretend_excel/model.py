@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from pyopenvba._a1 import Area
-from pyopenvba.apps.excel import _model, _tables
+from pyopenvba.apps.excel import _model, _table_edits, _tables
 from pyopenvba.formula._calc import registry
 from pyopenvba.formula._calc import values as calc
 from pyopenvba.formula._calc.cells import CellError
@@ -74,6 +74,18 @@ def _copy(sheet, before, after):
     after.book.active_sheet.copied_charts = charts
 
 
+def _resize(table, area, resize=_table_edits.resize):
+    """pyopenvba resizes no Table that shows totals. Its rows stay here, so the totals row is only carried along."""
+    totals, table.totals = table.totals, False
+    resize(table, area)
+    table.totals = totals
+
+
+def _bounded(cells, clip=_model.Range.bounded):
+    """pyopenvba reads no cell beyond the used range, where Excel gives them as empty."""
+    return clip(cells) if cells.first.whole_rows or cells.first.whole_columns else cells.first
+
+
 def _charts(sheet):
     return getattr(sheet, "copied_charts", 0) + len(sheet.shapes_)
 
@@ -129,6 +141,7 @@ def fill_gaps():
     add(_model.Worksheet, "Copy", _copy, "method", ("Before", "After"))
     add(_model.Worksheet, "ChartObjects", lambda self: Things([Thing()] * _charts(self)), "method")
     add(_model.Worksheet, "PivotTables", _pivot_tables, "method")
+    _table_edits.resize, _model.Range.bounded = _resize, _bounded
     add(_tables.ListObject, "SourceType", lambda self: 1)
 
 

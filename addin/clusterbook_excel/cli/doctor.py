@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -103,11 +104,9 @@ def _policies() -> Iterator[Check]:
 
 
 def _registry(hive: str, key: str, name: str) -> str:
-    assert sys.platform == "win32"
-    import winreg
+    if sys.platform == "win32":
+        import winreg
 
-    try:
-        with winreg.OpenKey(getattr(winreg, hive), key) as opened:
+        with suppress(OSError), winreg.OpenKey(getattr(winreg, hive), key) as opened:
             return str(winreg.QueryValueEx(opened, name)[0])
-    except OSError:
-        return ""
+    return ""

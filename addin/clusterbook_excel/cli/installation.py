@@ -11,7 +11,7 @@ from pathlib import Path
 
 from clusterbook.language import _
 from clusterbook.refusals import Refusal
-from clusterbook_excel.live.shipped import ADD_IN
+from clusterbook_excel.live.shipped import ADD_IN, xlwings_file
 
 LANGUAGE_KEY = "LANGUAGE"
 
@@ -71,8 +71,7 @@ def xlwings_version() -> str:
 
 
 def xlwings_script() -> bytes:
-    script = distribution("xlwings").locate_file(f"xlwings/xlwings-{xlwings_version()}.applescript")
-    return Path(str(script)).read_bytes()
+    return xlwings_file(f"xlwings-{xlwings_version()}.applescript").read_bytes()
 
 
 def this_interpreter() -> str:

@@ -29,8 +29,8 @@ class _Untouched(Accessor):  # type: ignore[misc]
         return Pipeline().append_stage(keep_range)
 
 
-@xlwings.func  # type: ignore[untyped-decorator]
-def press(button, language):  # type: ignore[no-untyped-def]
+@xlwings.func
+def press(button: str, language: str) -> bool:
     system = this_system()
     excel = Excel(system.calling_app(), system)
     with speaking(language), reporting_to(StatusBar(excel)):
@@ -42,12 +42,13 @@ def press(button, language):  # type: ignore[no-untyped-def]
             excel.tell(_explained(error), trouble=True)
         finally:
             excel.app.status_bar = False
+    return True  # xlwings has no way to convert the None of an annotated function.
 
 
-@xlwings.func  # type: ignore[untyped-decorator]
-@xlwings.arg("*given", _Untouched)  # type: ignore[untyped-decorator]
-@xlwings.ret("raw")  # type: ignore[untyped-decorator]
-def formula(name, language, decimal_mark, *given):  # type: ignore[no-untyped-def]
+@xlwings.func
+@xlwings.arg("*given", _Untouched)
+@xlwings.ret("raw")
+def formula(name: str, language: str, decimal_mark: str, *given: object) -> object:
     with speaking(language):
         try:
             return _declared(FORMULAS, name).cells(*(as_cells(value, decimal_mark) for value in given))

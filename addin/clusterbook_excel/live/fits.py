@@ -3,7 +3,7 @@
 import hashlib
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from clusterbook.catalogue import Analysis
@@ -52,10 +52,14 @@ class Data:
         key = (contents.digest(), cells.name, cells.area, cells.decimal_mark, current_language())
         return cls(recent.get(key, cells.area.size, lambda: read_range(cells)), key)
 
-    def fitted(self, analysis: Analysis, options: Mapping[str, object]) -> Any:
-        spelled = {analysis.settings.named(name).name: _spelled(value) for name, value in options.items()}
-        key = (self.key, analysis.name, frozenset(item for item in spelled.items() if item[1]))
-        return recent.get(key, self.found.area.size, lambda: analysis.run(self.found.table, options))
+    def fitted(self, analysis: Analysis, options: Mapping[str, object], **extras: object) -> Any:
+        """`extras` switch on parts of the result that do not change its fit."""
+        key = (self.key, analysis.name, frozenset((name, _spelled(value)) for name, value in options.items()))
+        result = recent.get(key, self.found.area.size, lambda: analysis.run(self.found.table, options))
+        if not extras:
+            return result
+        with_extras = replace(result, settings=result.settings.changed(**extras))
+        return recent.get((key, *extras.items()), self.found.area.size, lambda: with_extras)
 
 
 def _spelled(value: object) -> Hashable:

@@ -1,76 +1,197 @@
 """The worksheet formulas. A new one is one decorated function; its VBA, wizard help and reference page follow."""
 
-import inspect
-from collections.abc import Callable
-from dataclasses import dataclass
+import re
+from typing import Any
 
-from clusterbook.language import N_, _
-from clusterbook.table.headings import CLUSTER
+import numpy as np
+
+from clusterbook.analysis.clustering import FIGURES
+from clusterbook.analysis.effort import Part, estimated_seconds
+from clusterbook.analysis.supplied import agreement_of
+from clusterbook.biclustering.methods import estimated_seconds as biclustering_seconds
+from clusterbook.cards.bicluster_tables import column_membership, row_columns, summary
+from clusterbook.cards.choose_k import comparison
+from clusterbook.cards.cluster import GRIDS
+from clusterbook.catalogue import ANALYSES, Analysis
+from clusterbook.language import N_, _, number
+from clusterbook.refusals import Refusal, folded
+from clusterbook.settings.base import as_text
+from clusterbook.settings.clustering import ClusterSettings
+from clusterbook.table.headings import CLUSTER, EXTRA
 from clusterbook_excel.cells.sheet import SheetCells
+from clusterbook_excel.live.arguments import read_labels, single
+from clusterbook_excel.live.declaring import Formulas
 from clusterbook_excel.live.requests import Given, Request
-from clusterbook_excel.live.spills import Spill, figure, remarks
+from clusterbook_excel.live.spills import Spill, available, beside_rows, figure, remarks, square, table
+
+FORMULAS = Formulas()
+formula = FORMULAS.declare
+
+_MOST_DISTANCES = 2000
 
 
-@dataclass(frozen=True)
-class Argument:
-    name: str
-    optional: bool
-
-    @property
-    def help(self) -> str:
-        return ARGUMENTS[self.name]
+def _clustered(data: SheetCells, k: Given, options: Given, *parts: Part, **extras: object) -> tuple[Request, Any]:
+    """`parts` are the costly ones that the formula is going to read."""
+    request = Request.read(ANALYSES["cluster"], data, k, options)
+    return request, request.result(estimated_seconds(request.settings, *request.size, parts), **extras)
 
 
-ARGUMENTS = {
-    "data": N_("The table, with or without its header row."),
-    "k": N_("The number of clusters, or a column of labels of your own to evaluate. Left out, it is chosen for you."),
-    "options": N_('Settings as text, such as "method=pam; metric=gower", or two columns of names and values.'),
-    "name": N_('Which figure, such as "dunn" or "cophenetic".'),
-    "labels": N_("A column of cluster labels."),
-    "other_labels": N_("Another column of labels for the same rows."),
-}
+def _card_table(key: str, data: SheetCells, k: Given, options: Given, *parts: Part) -> Spill:
+    _request, result = _clustered(data, k, options, *parts)
+    return table(GRIDS[key](result))
 
 
-@dataclass(frozen=True)
-class Formula:
-    name: str
-    help: str
-    spills: bool
-    """A formula that does not gives one figure, and #VALUE! in place of a refusal."""
-    arguments: tuple[Argument, ...]
-    cells: Callable[..., Spill]
-
-    @property
-    def signature(self) -> str:
-        names = (f"[{argument.name}]" if argument.optional else argument.name for argument in self.arguments)
-        return f"{self.name}({', '.join(names)})"
+def _compared(data: SheetCells, options: Given, *parts: Part) -> Any:
+    request = Request.read(ANALYSES["choose_k"], data, None, options)
+    if "stability" in parts and not request.settings.stability:
+        parts = tuple(part for part in parts if part != "stability")
+    return request.result(estimated_seconds(request.settings, *request.size, parts, every_k=True))
 
 
-FORMULAS: dict[str, Formula] = {}
-
-
-def formula(help_text: str, *, spills: bool = True) -> Callable[[Callable[..., Spill]], None]:
-    """The function's name in capitals is the formula's, and its parameters are among `ARGUMENTS`."""
-
-    def declare(function: Callable[..., Spill]) -> None:
-        name, parameters = function.__name__.upper(), inspect.signature(function).parameters.values()
-        arguments = tuple(Argument(parameter.name, parameter.default is None) for parameter in parameters)
-        FORMULAS[name] = Formula(name, help_text, spills, arguments, function)
-
-    return declare
+def _biclustered(data: SheetCells, k: Given, options: Given, with_resamples: bool = False) -> tuple[Request, Any]:
+    request = Request.read(ANALYSES["bicluster"], data, k, options)
+    settings = request.settings.effective()
+    # Stability also takes part in choosing the number.
+    fits = 1 + settings.replicates * bool(settings.stability and (with_resamples or settings.k == "auto"))
+    return request, request.result(fits * biclustering_seconds(settings, *request.size))
 
 
 @formula(N_("The cluster of each row; empty text for a row that was left out."))
 def cluster(data: SheetCells, k: Given = None, options: Given = None) -> Spill:
-    request = Request.read("cluster", data, k, options)
-    return request.per_object({_(CLUSTER): request.result().labels})
+    request, result = _clustered(data, k, options)
+    return request.per_object(result, {_(CLUSTER): result.named(result.fit.labels)})
 
 
 @formula(N_("The mean silhouette: from 0.50 the clusters are reasonably distinct."), spills=False)
 def cluster_silhouette(data: SheetCells, k: Given = None, options: Given = None) -> Spill:
-    return figure(Request.read("cluster", data, k, options).result().silhouette)
+    return figure(_clustered(data, k, options, "silhouette")[1].figure("silhouette"))
 
 
-@formula(N_("The warnings and notes of the card, or the reason why the other formulas give #VALUE!."))
+@formula(N_("The silhouette of each row: near 1 it sits firmly in its cluster, below 0 it is nearer to another."))
+def cluster_silhouette_rows(data: SheetCells, k: Given = None, options: Given = None) -> Spill:
+    request, result = _clustered(data, k, options, "silhouette")
+    return request.per_object(result, {_(EXTRA["silhouette"]): result.objects.listed(result.separation.silhouettes)})
+
+
+@formula(N_("Two map coordinates for each row, from multidimensional scaling."))
+def cluster_mds(data: SheetCells, k: Given = None, options: Given = None) -> Spill:
+    request, result = _clustered(data, k, options, "map", mds="classical")
+    drawn = available(result.map)
+    # A large table's map holds a sample of its rows.
+    coordinates = np.full((len(result.objects), 2), np.nan)
+    coordinates[drawn.objects] = drawn.coordinates
+    return request.per_object(
+        result, {f"MDS {axis + 1}": result.objects.listed(coordinates[:, axis]) for axis in (0, 1)}
+    )
+
+
+@formula(N_("Each cluster's size, share and mean silhouette."))
+def cluster_sizes(data: SheetCells, k: Given = None, options: Given = None) -> Spill:
+    return _card_table("sizes", data, k, options, "silhouette")
+
+
+@formula(N_("Each cluster's mean of each column, beside the overall mean."))
+def cluster_profiles(data: SheetCells, k: Given = None, options: Given = None) -> Spill:
+    return _card_table("profiles", data, k, options)
+
+
+@formula(N_("The most central row of each cluster."))
+def cluster_medoids(data: SheetCells, k: Given = None, options: Given = None) -> Spill:
+    return _card_table("medoids", data, k, options, "silhouette")
+
+
+@formula(N_("How much each column separates the clusters: F and eta squared."))
+def cluster_contribution(data: SheetCells, k: Given = None, options: Given = None) -> Spill:
+    return _card_table("contribution", data, k, options)
+
+
+@formula(N_("How well each cluster holds when the rows are resampled."))
+def cluster_stability(data: SheetCells, k: Given = None, options: Given = None) -> Spill:
+    return _card_table("stability", data, k, options, "stability")
+
+
+@formula(N_("The warnings and notes of the card, or the reason why another formula gives #VALUE!."))
 def cluster_notes(data: SheetCells, k: Given = None, options: Given = None) -> Spill:
-    return remarks(Request.read("cluster", data, k, options).result().notes)
+    _request, result = _clustered(data, k, options, "stability", "map")
+    return remarks(result.notes)
+
+
+# What a figure needs beyond the fit: its costly part, and the setting that switches it on.
+_NEEDS: dict[str, tuple[Part, dict[str, object]]] = {
+    **{name: ("silhouette", {}) for name in ("silhouette", "dunn", "davies_bouldin", "cophenetic")},
+    **{name: ("stability", {"consensus": True}) for name in ("adjusted_rand", "pac")},
+    "chance_silhouette": ("chance", {}),
+    "stability": ("stability", {}),
+    "mds_fit": ("map", {"mds": "classical"}),
+    "mds_stress": ("map", {"mds": "nonmetric"}),
+}
+
+
+@formula(N_("Any single figure of the analysis, by its name."), spills=False)
+def cluster_index(data: SheetCells, k: Given, name: Given, options: Given = None) -> Spill:
+    asked = re.sub(r"[ \-–]", "_", folded(as_text(single(name))))
+    if asked not in FIGURES:
+        raise Refusal(_('There is no figure "{name}".').format(name=asked))
+    part, extras = _NEEDS.get(asked, (None, {}))
+    return figure(_clustered(data, k, options, *filter(None, [part]), **extras)[1].figure(asked))
+
+
+@formula(
+    N_("The number of clusters with the highest mean silhouette, which is the one taken for k = auto."), spills=False
+)
+def cluster_best_k(data: SheetCells, options: Given = None) -> Spill:
+    return figure(_compared(data, options).suggested)
+
+
+@formula(N_("The table of Choose k: each index for each number of clusters."))
+def cluster_compare(data: SheetCells, options: Given = None) -> Spill:
+    result = _compared(data, options, "gap", "chance", "stability")
+    return table(comparison(result))
+
+
+@formula(N_("Hopkins' statistic: 0.5 for even scatter, towards 1 for clustered data."), spills=False)
+def cluster_hopkins(data: SheetCells, options: Given = None) -> Spill:
+    # It fits nothing, and samples a large table.
+    return figure(available(Request.read(ANALYSES["choose_k"], data, None, options).result(0).hopkins).value)
+
+
+@formula(N_("The square matrix of dissimilarities, for up to 2,000 rows."))
+def cluster_distances(data: SheetCells, options: Given = None) -> Spill:
+    request = Request.read(Analysis("dissimilarity", "", ClusterSettings), data, None, options)
+    by_row = request.settings.mode == "cases"
+    if (count := request.size[not by_row]) > _MOST_DISTANCES:
+        text = _("A sheet takes the distances of at most {limit} objects, and the table has {count}.")
+        raise Refusal(text.format(limit=number(_MOST_DISTANCES), count=number(count)))
+    # Not kept with the fits: it is far larger than its table, and no other formula needs it.
+    matrix = request.analysis.run(request.data.found.table, request.options)
+    return square(matrix, by_row)
+
+
+@formula(N_("The adjusted Rand index of two partitions: 1 if they agree, about 0 by chance."), spills=False)
+def cluster_ari(labels: SheetCells, other_labels: SheetCells) -> Spill:
+    first, second = read_labels(labels), read_labels(other_labels)
+    headed = all(isinstance(column[0], str) and column[0] not in column[1:] for column in (first, second))
+    return figure(agreement_of(first[headed:], second[headed:]))
+
+
+@formula(N_("For each row, 1 or 0 for each bicluster; or its group, where the method partitions the rows."))
+def bicluster(data: SheetCells, k: Given = None, options: Given = None) -> Spill:
+    request, result = _biclustered(data, k, options)
+    columns = {column.heading: column.values for column in row_columns(result)}
+    return beside_rows(request.data.found, columns) if columns else _nothing_found()
+
+
+@formula(N_("For each column, 1 or 0 for each bicluster; or its group."))
+def bicluster_columns(data: SheetCells, k: Given = None, options: Given = None) -> Spill:
+    _request, result = _biclustered(data, k, options)
+    return table(column_membership(result))
+
+
+@formula(N_("Each bicluster's size, mean and coherence."))
+def bicluster_summary(data: SheetCells, k: Given = None, options: Given = None) -> Spill:
+    _request, result = _biclustered(data, k, options, with_resamples=True)
+    return table(summary(result)) if result.blocks else _nothing_found()
+
+
+def _nothing_found() -> Spill:
+    return [[_("No bicluster was found. The card of the Bicluster button says what to change.")]]

@@ -4,8 +4,9 @@ from importlib.metadata import version
 
 from clusterbook.cards.model import Card, Grid, Text
 from clusterbook.language import _, current_language
+from clusterbook_excel.live.declaring import ARGUMENTS
 from clusterbook_excel.live.excel import Excel
-from clusterbook_excel.live.formulas import ARGUMENTS, FORMULAS
+from clusterbook_excel.live.formulas import FORMULAS
 from clusterbook_excel.render.sheet import render_card
 
 
@@ -41,7 +42,7 @@ def _guide() -> Card:
         _("Those in square brackets may be left out."),
         [_("Argument"), _("Meaning")],
         ["text", "text"],
-        [[name, _(argument.help)] for name, argument in ARGUMENTS.items()],
+        [[name, _(meaning)] for name, meaning in ARGUMENTS.items()],
     )
     return Card(
         _("Clusterbook help"),

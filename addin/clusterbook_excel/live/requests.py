@@ -4,11 +4,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from clusterbook.catalogue import ANALYSES, Analysis
+from clusterbook.catalogue import Analysis
 from clusterbook.language import _, number
 from clusterbook.refusals import Refusal
 from clusterbook.settings.base import as_text
-from clusterbook.settings.data import DataSettings
 from clusterbook_excel.cells.reading import FoundTable
 from clusterbook_excel.cells.sheet import SheetCells
 from clusterbook_excel.live.arguments import read_labels, read_options, single
@@ -27,49 +26,45 @@ class Request:
     options: Mapping[str, object]
 
     @classmethod
-    def read(cls, analysis: str, data: SheetCells, k: Given, options: Given) -> "Request":
-        declared, table = ANALYSES[analysis], Data.read(data)
-        named = {declared.settings.named(name).name: value for name, value in read_options(options).items()}
-        from_k = _from_k(k, table.found, "labels" in declared.settings.declared())
-        if from_k and as_text(named.get("k")):
+    def read(cls, analysis: Analysis, data: SheetCells, k: Given, options: Given) -> "Request":
+        table, typed = Data.read(data), read_options(options).items()
+        named = {analysis.settings.named(name).name: value for name, value in typed if as_text(value).strip()}
+        from_k = _from_k(k, table.found, "labels" in analysis.settings.declared())
+        if from_k and "k" in named:
             raise Refusal(_("k is given twice: take it out of the options."))
-        return cls(declared, table, named | from_k)
+        return cls(analysis, table, named | from_k)
 
     @property
-    def settings(self) -> DataSettings:
-        return self.analysis.settings.read(self.options).effective()
+    def settings(self) -> Any:
+        return self.analysis.settings.read(self.options)
 
-    def changed(self, **options: object) -> "Request":
-        return replace(self, options={**self.options, **options})
+    @property
+    def size(self) -> tuple[int, int]:
+        """Rows, and the columns that could be used."""
+        table = self.data.found.table
+        return len(table), len(self.settings.columns or table.columns)
 
-    def require_quick(self, seconds: float) -> None:
+    def result(self, seconds: float, **extras: object) -> Any:
+        """`seconds` is what the caller's part of it would take. `extras` give way to the user's options."""
         if seconds > MOST_SECONDS:
-            text = _(
-                "This would take about {seconds} seconds, and Excel cannot stop a formula: use the ribbon instead."
-            )
-            raise Refusal(text.format(seconds=number(seconds, "@#")))
+            text = _("This would take about {seconds} seconds, and Excel cannot stop a formula: use the ribbon.")
+            raise Refusal(text.format(seconds=number(round(seconds, -1))))
+        unset = {name: value for name, value in extras.items() if name not in self.options}
+        return self.data.fitted(self.analysis, self.options, **unset)
 
-    def result(self) -> Any:
-        return self.data.fitted(self.analysis, self.options)
-
-    def per_object(self, columns: Mapping[str, Iterable[object]]) -> Spill:
+    def per_object(self, result: Any, columns: Mapping[str, Iterable[object]]) -> Spill:
         """Beside the rows; where variables are clustered, as a list with their names."""
-        if getattr(self.settings, "mode", None) != "variables":
+        if not result.objects.are_variables:
             return beside_rows(self.data.found, columns)
-        return plain_rows([[_("Variable"), *columns], *zip(self.result().data.names, *columns.values(), strict=True)])
+        return plain_rows([[_("Variable"), *columns], *zip(result.data.names, *columns.values(), strict=True)])
 
 
 def _from_k(k: Given, found: FoundTable, takes_labels: bool) -> dict[str, object]:
     if k is None or k.area.size == 1 or not takes_labels:
         return {"k": value} if as_text(value := single(k)).strip() else {}
     labels, data = read_labels(k), found.sheet.area
-    if (
-        k.name
-        and k.name == found.sheet.name
-        and data.holds(k.area)
-        and k.left in found.columns
-        and k.area.size >= len(found.table)
-    ):
+    in_table = k.name and k.name == found.sheet.name and k.left in found.columns
+    if in_table and k.area.holds(replace(found.area, top=int(found.table.row_numbers[0]), left=k.left, right=k.left)):
         # By name, so that the column is not clustered on as well.
         return {"labels": found.table.columns[found.columns.index(k.left)].name}
     first = found.header_row + 1 if found.header_row and len(labels) != len(data.rows) else data.top

@@ -1,7 +1,9 @@
-"""The files that the build puts into the wheel."""
+"""The files that the build puts into the wheel, and those that come with xlwings."""
 
 from dataclasses import dataclass
+from importlib.metadata import distribution
 from importlib.resources import files
+from pathlib import Path
 
 from clusterbook.language import N_
 
@@ -38,3 +40,8 @@ def add_in_name(language: str) -> str:
 
 def shipped(name: str) -> bytes:
     return files("clusterbook_templates").joinpath(name).read_bytes()
+
+
+def xlwings_file(name: str) -> Path:
+    """Found without importing xlwings, which is slow and on a Mac leaves a hook that calls Excel."""
+    return Path(str(distribution("xlwings").locate_file(f"xlwings/{name}")))

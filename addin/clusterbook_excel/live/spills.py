@@ -47,6 +47,12 @@ def beside_rows(found: FoundTable, columns: Mapping[str, Iterable[object]]) -> S
     return rows
 
 
+def square(matrix: Any, by_row: bool) -> Spill:
+    """A DataFrame of dissimilarities, with each object's name above it and beside it."""
+    names = [_("Row {number}").format(number=name) if by_row else name[:_LONGEST_TEXT] for name in matrix.index]
+    return [["", *names], *([name, *row] for name, row in zip(names, matrix.to_numpy().tolist(), strict=True))]
+
+
 def remarks(notes: Sequence[Note]) -> Spill:
     levels = {"warning": _("Warning"), "note": _("Note")}
     rows: Spill = [

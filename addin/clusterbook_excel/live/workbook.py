@@ -66,10 +66,9 @@ class OpenWorkbook:
             facts["decimal"][0][0],
         )
 
-    def cells(self, sheet: str, rows: range | None = None) -> SheetCells:
+    def cells(self, sheet: str) -> SheetCells:
         layout = self.layout(sheet)
-        wanted = Area(rows[0], layout.used.left, rows[-1], layout.used.right) if rows else layout.used
-        area = layout.used.overlap(wanted) or layout.used
+        area = layout.used
         return SheetCells(
             sheet,
             read_area(self.book.sheets[sheet], area, self.excel.system),

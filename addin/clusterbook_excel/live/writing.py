@@ -59,27 +59,35 @@ def write_column(
             raise Refusal(text.format(cell=cell_name(row, area.left)))
 
 
-def clear_column(workbook: OpenWorkbook, sheet: str, area: Area, hidden: Collection[int]) -> None:
-    cells = workbook.book.sheets[sheet]
-    for run in _runs(area, hidden):
-        cells.range(str(run)).clear()
-
-
 def remove_run(workbook: OpenWorkbook, removal: Removal) -> None:
     with workbook.excel.editing():
-        if removal.sheet:
-            for area in reversed(removal.areas):
-                layout = workbook.layout(removal.sheet)
-                holders = {table.name: table.area for table in layout.tables} | {None: layout.auto_filter}
-                for name, held in holders.items():
-                    if held and held.overlap(area) and held.left < area.left == held.right:
-                        _resize(workbook, removal.sheet, name, replace(held, right=held.right - 1))
-                        area = area.joined(replace(area, bottom=held.bottom)) if name else area
-                clear_column(workbook, removal.sheet, area, layout.hidden_rows)
+        if removal.sheet and removal.areas:
+            _clear(workbook, removal.sheet, _released(workbook, removal.sheet, removal.areas))
         for name in removal.sheets:
             workbook.book.sheets[name].delete()
         if removal.sheet and SheetEntry(removal.sheet) in workbook.sheets():
             workbook.show(removal.sheet)
+
+
+def _released(workbook: OpenWorkbook, sheet: str, areas: Sequence[Area]) -> list[Area]:
+    """Shrink each Table or filter that ends in these columns. Gives what is to be cleared, with a Table's totals."""
+    layout, to_clear = workbook.layout(sheet), list(areas)
+    for name, held in ({table.name: table.area for table in layout.tables} | {None: layout.auto_filter}).items():
+        if held is None:
+            continue
+        kept = set(held.columns) - {area.left for area in areas if area.overlap(held)}
+        if kept and max(kept) < held.right:
+            _resize(workbook, sheet, name, replace(held, right=max(kept)))
+            to_clear += [
+                replace(held, left=column, right=column) for column in held.columns if name and column > max(kept)
+            ]
+    return to_clear
+
+
+def _clear(workbook: OpenWorkbook, sheet: str, columns: Sequence[Area]) -> None:
+    hidden, cells = workbook.layout(sheet).hidden_rows, workbook.book.sheets[sheet]
+    for run in (run for column in columns for run in _runs(column, hidden)):
+        cells.range(str(run)).clear()
 
 
 def _runs(area: Area, hidden: Collection[int]) -> Iterator[Area]:
@@ -109,9 +117,10 @@ def _require_room(workbook: OpenWorkbook, addition: Addition, source: SheetCells
 def _add_columns(workbook: OpenWorkbook, addition: Addition, hidden: Collection[int], undo: ExitStack) -> list[str]:
     sheet, covered = workbook.book.sheets[addition.sheet], _covered(addition)
     areas = [replace(covered, left=column.column, right=column.column) for column in addition.columns]
-    for area in areas:
-        undo.callback(clear_column, workbook, addition.sheet, area, hidden)
-    remarks = _grow(workbook, addition.sheet, addition.growth, undo) if addition.growth else []
+    undo.callback(_clear, workbook, addition.sheet, areas)
+    growth = addition.growth
+    # A Table grows first, or Excel would grow it in its own way. A filter grows last, since that may hide other rows.
+    remarks = _grow(workbook, addition.sheet, growth, undo) if growth and growth.table else []
     for column, area in zip(addition.columns, areas, strict=True):
         gap = [None] * (addition.first_row - area.top - 1)
         values = [column.heading, *gap, *column.values] if addition.header_row else column.values
@@ -119,7 +128,7 @@ def _add_columns(workbook: OpenWorkbook, addition: Addition, hidden: Collection[
         _set_format(sheet, area, hidden, _NUMBER_FORMATS.get(column.format, "General"))
         write_column(workbook, addition.sheet, area, values, hidden)
     _dress(workbook, addition, covered)
-    return remarks
+    return _grow(workbook, addition.sheet, growth, undo) if growth and not growth.table else remarks
 
 
 def _set_format(sheet: Any, area: Area, hidden: Collection[int], number_format: str) -> None:

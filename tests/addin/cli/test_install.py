@@ -1,4 +1,4 @@
-"""`install`, `uninstall` and `doctor` on the folders of a pretended Windows and Mac. tests/addin/wine has a real Python."""
+"""`install`, `uninstall` and `doctor` on the folders of a pretended Windows and Mac."""
 
 import sys
 

@@ -1,4 +1,4 @@
-"""VBA finds a misspelt name only when its line runs, so one tour runs every line, as Windows and as a Mac compile it."""
+"""VBA finds a misspelt name only when its line runs, so one tour runs every line, for Windows and for a Mac."""
 
 from clusterbook_excel.live.formulas import FORMULAS
 from clusterbook_excel.live.shipped import ADD_IN

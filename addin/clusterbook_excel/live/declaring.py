@@ -1,0 +1,66 @@
+"""How a formula is declared: its name and arguments are those of its function."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from clusterbook.language import LANGUAGES, N_, speaking
+from clusterbook.refusals import folded
+from clusterbook_excel.live.arguments import read_options
+from clusterbook_excel.live.requests import Given
+from clusterbook_excel.live.spills import Spill
+
+ARGUMENTS = {
+    "data": N_("The table, with or without its header row."),
+    "k": N_("The number of clusters, or a column of labels of your own to evaluate. Left out, it is chosen for you."),
+    "options": N_('Settings as text, such as "method=pam; metric=gower", or two columns of names and values.'),
+    "name": N_('Which figure, such as "dunn" or "cophenetic".'),
+    "labels": N_("A column of cluster labels."),
+    "other_labels": N_("Another column of labels for the same rows."),
+}
+
+
+@dataclass(frozen=True)
+class Argument:
+    name: str
+    optional: bool
+
+    @property
+    def help(self) -> str:
+        return ARGUMENTS[self.name]
+
+
+@dataclass(frozen=True)
+class Formula:
+    name: str
+    help: str
+    spills: bool
+    """A formula that does not gives one figure, and #VALUE! in place of a refusal."""
+    arguments: tuple[Argument, ...]
+    function: Callable[..., Spill]
+
+    @property
+    def signature(self) -> str:
+        names = (f"[{argument.name}]" if argument.optional else argument.name for argument in self.arguments)
+        return f"{self.name}({', '.join(names)})"
+
+    def cells(self, *given: Given) -> Spill:
+        """In the language that the options name, if they do."""
+        by_name = dict(zip((argument.name for argument in self.arguments), given, strict=False))
+        asked = [
+            folded(value) for name, value in read_options(by_name.get("options")).items() if folded(name) == "lang"
+        ]
+        with speaking(next((language for language in asked if language in LANGUAGES), None)):
+            return self.function(*given)
+
+
+class Formulas(dict[str, Formula]):
+    def declare(self, help_text: str, *, spills: bool = True) -> Callable[[Callable[..., Spill]], None]:
+        """The function's name in capitals is the formula's, and its parameters are among `ARGUMENTS`."""
+
+        def add(function: Callable[..., Spill]) -> None:
+            name, parameters = function.__name__.upper(), inspect.signature(function).parameters.values()
+            arguments = tuple(Argument(parameter.name, parameter.default is None) for parameter in parameters)
+            self[name] = Formula(name, help_text, spills, arguments, function)
+
+        return add

@@ -1,0 +1,86 @@
+"""Ribbon, formula, command line and Python give the same clusters, and the sample workbooks do what they say."""
+
+import json
+from collections import Counter
+
+import openpyxl
+import pandas as pd
+import pytest
+from pyopenvba.interpreter._values import VBAErrorValue
+
+import clusterbook as cb
+from clusterbook_excel.cli import main
+
+
+def added_column(sheet):
+    *_others, last = zip(*sheet.UsedRange.Value, strict=True)
+    return list(last[last.index("Cluster") + 1 :])
+
+
+@pytest.mark.parametrize(
+    "chosen",
+    [
+        {},
+        {"method": ("PAM", "pam"), "metric": ("Gower", "gower")},
+        {"method": ("Hierarchical", "hierarchical"), "linkage": ("Average", "average")},
+    ],
+)
+def test_all_four_doors(excel, built, capsys, chosen):
+    file, options = built / "penguins.xlsx", {"k": 3} | {name: value for name, (_label, value) in chosen.items()}
+    in_python = cb.cluster(pd.read_excel(file, skiprows=5, engine="calamine"), **options).to_dict()
+
+    assert main(["cluster", str(file), "--json", *(f"--{name}={value}" for name, value in options.items())]) == 0
+    by_command = json.loads(capsys.readouterr().out)
+
+    sheet = excel.open(file).ActiveSheet
+    call = '(A6:H350,,"{}")'.format("; ".join(f"{name}={value}" for name, value in options.items()))
+    by_formula = [label or None for (label,) in excel.enter(f"=CLUSTER{call}")[1:]]
+    silhouette = excel.enter(f"=CLUSTER_SILHOUETTE{call}")
+    sheet.Range("AA1").EntireColumn.Delete()
+
+    excel.choose("clustering.k", "3")
+    for name, (label, _value) in chosen.items():
+        excel.choose(f"clustering.{name}", label)
+    assert excel.press("cluster") == []
+
+    assert added_column(sheet) == by_formula == by_command["labels"] == in_python["labels"]
+    assert silhouette == by_command["silhouette"] == in_python["silhouette"]
+    assert chosen or Counter(by_formula) == {1: 132, 2: 123, 3: 87, None: 2}
+
+
+def test_the_ribbon_and_run_follow_the_surveys_settings_sheet_to_its_four_segments(excel, built, tmp_path):
+    sheet = excel.open(built / "survey.xlsx").ActiveSheet
+    assert excel.press("cluster") == []
+    assert main(["run", str(built / "survey.xlsx"), "--out", str(tmp_path / "out.xlsx")]) == 0
+    *_others, by_command = (
+        openpyxl.load_workbook(tmp_path / "out.xlsx").worksheets[0].iter_cols(min_row=7, values_only=True)
+    )
+    assert added_column(sheet) == list(by_command)
+    assert sorted(Counter(by_command).values()) == pytest.approx([70, 90, 110, 130], abs=8)
+
+
+def test_the_expression_sample_gives_its_three_planted_blocks(built, capsys):
+    assert main(["run", str(built / "expression.xlsx"), "--json"]) == 0
+    blocks = json.loads(capsys.readouterr().out)["biclusters"]
+    assert [(len(block["rows"]), len(block["columns"])) for block in blocks] == [(25, 6)] * 3
+
+
+def test_the_starter_takes_a_pasted_table(excel, built, penguin_rows):
+    sheet = excel.open(built / "starter.xlsx").ActiveSheet
+    assert len(excel.press("cluster")) == 1
+    excel.fill("A6", penguin_rows)
+    excel.choose("clustering.k", "3")
+    assert excel.press("cluster") == []
+    assert Counter(added_column(sheet)) == {1: 132, 2: 123, 3: 87, None: 2}
+
+
+@pytest.mark.parametrize("k", [3.0, 10.0])
+def test_every_formula_of_the_tour_has_room_for_its_answer(excel, built, k):
+    book = excel.open(built / "formulas.xlsx")
+    book.Worksheets("Tour").Range("B1").Value = k
+    for sheet in book.Worksheets:
+        written = openpyxl.load_workbook(built / "formulas.xlsx")[sheet.Name].iter_rows()
+        for cell in (cell for row in written for cell in row if cell.data_type == "f"):
+            shown = excel.enter(cell.value.text, cell.coordinate, on=sheet)
+            assert not isinstance(shown, VBAErrorValue), cell.value.text
+            assert not isinstance(shown, str) or "NOTES" in cell.value.text, shown

@@ -1,0 +1,255 @@
+"""Each formula, typed into a cell and answered through the add-in's VBA and xlwings."""
+
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+import pytest
+from pyopenvba.interpreter._values import VBAErrorValue
+
+import clusterbook as cb
+from clusterbook.analysis.clustering import FIGURES
+from clusterbook.catalogue import Analysis
+from clusterbook_excel.live import fits, formulas
+from clusterbook_excel.live.formulas import FORMULAS
+
+VALUE_ERROR = VBAErrorValue(2015)
+CLUMPS = [[label] for label in [1, 2] * 5 + [1, 1]]
+
+
+@pytest.fixture(scope="module")
+def frame(penguin_rows):
+    return pd.DataFrame(penguin_rows[1:], columns=penguin_rows[0])
+
+
+@pytest.fixture(scope="module")
+def figures(frame):
+    return cb.cluster(frame, k=3, mds="classical").to_dict()
+
+
+@pytest.fixture
+def runs(monkeypatch):
+    """The analyses that were run."""
+    names, run = [], Analysis.run
+    monkeypatch.setattr(Analysis, "run", lambda self, *given: names.append(self.name) or run(self, *given))
+    return names
+
+
+def body(rows, place=0):
+    return [None if row[place] == "" else row[place] for row in rows[1:]]
+
+
+def test_cluster_lines_up_with_the_data_and_leaves_gaps_as_empty_text(excel, penguins, figures):
+    rows = excel.enter("=CLUSTER(A1:D345,3)")
+    assert Counter(label for (label,) in rows) == {"Cluster": 1, 1: 132, 2: 123, 3: 87, "": 2}
+    assert body(rows) == figures["labels"]
+    assert excel.enter("=CLUSTER(A2:D345,3)") == rows[1:]
+    assert excel.enter("=CLUSTER(A1:D350,3)") == rows + [[""]] * 5
+
+
+def test_per_row_figures(excel, penguins, figures):
+    assert excel.enter("=CLUSTER_SILHOUETTE(A1:D345,3)") == figures["silhouette"] == pytest.approx(0.447, abs=5e-4)
+    assert body(excel.enter("=CLUSTER_SILHOUETTE_ROWS(A1:D345,3)")) == figures["silhouettes"]
+    assert excel.enter('=CLUSTER_INDEX(A1:D345,3,"mds_fit")') == figures["mds"]["fit"]
+
+
+def test_the_map_keeps_each_rows_distances(excel, clumps):
+    points = np.array(excel.enter('=CLUSTER_MDS(A1:C13,2,"standardize=off")')[1:])
+    data = np.array(clumps.Range("B2:C13").Value)
+    assert np.linalg.norm(points - points[3], axis=1) == pytest.approx(np.linalg.norm(data - data[3], axis=1))
+
+
+def test_the_tables_of_the_card(excel, penguins, figures):
+    def has(rows, wanted):
+        lines = [*rows, *map(list, zip(*rows, strict=True))]
+        return any(line[start : start + len(wanted)] == wanted for line in lines for start in range(len(line)))
+
+    assert has(excel.enter("=CLUSTER_SIZES(A1:D345,3)"), figures["sizes"])
+    assert has(excel.enter("=CLUSTER_PROFILES(A1:D345,3)"), figures["profiles"]["body_mass_g"])
+    assert has(excel.enter("=CLUSTER_MEDOIDS(A1:D345,3)"), [row + 2 for row in figures["medoids"]])
+    assert has(excel.enter("=CLUSTER_CONTRIBUTION(A1:D345,3)"), [figures["contribution"]["body_mass_g"]["f"]])
+    assert has(excel.enter("=CLUSTER_STABILITY(A1:D345,3)"), figures["stability"]["jaccard"])
+
+
+def test_choosing_k(excel, penguins, frame):
+    wanted, options = cb.choose_k(frame, k_max=4, references=10).to_dict(), '"k_max=4; references=10"'
+    assert excel.enter(f"=CLUSTER_BEST_K(A1:D345,{options})") == wanted["suggested"]["silhouette"]
+    assert excel.enter(f"=CLUSTER_HOPKINS(A1:D345,{options})") == wanted["hopkins"]
+    for row, line in zip(excel.enter(f"=CLUSTER_COMPARE(A1:D345,{options})")[1:], wanted["table"], strict=True):
+        assert row[0] == line["k"] and line["gap"] in row and line["silhouette"] in row
+
+
+@pytest.mark.parametrize("name", FIGURES)
+def test_every_index_is_a_number(excel, clumps, name):
+    assert isinstance(excel.enter(f'=CLUSTER_INDEX(A1:C13,2,"{name}","method=hierarchical; replicates=10")'), float)
+
+
+def test_an_index_is_named_loosely(excel, penguins, figures):
+    assert excel.enter('=CLUSTER_INDEX(A1:D345,3," Davies-Bouldin")') == figures["davies_bouldin"]
+
+
+def test_distances(excel):
+    excel.new_sheet([["x", "y"], [0.0, 0.0], [3.0, 4.0], [None, 1.0], [6.0, 8.0]])
+    assert excel.enter('=CLUSTER_DISTANCES(A1:B5,"standardize=off; metric=manhattan")') == [
+        ["", "Row 2", "Row 3", "Row 5"],
+        ["Row 2", 0, 7, 14],
+        ["Row 3", 7, 0, 7],
+        ["Row 5", 14, 7, 0],
+    ]
+    assert excel.enter('=CLUSTER_DISTANCES(A1:B5,"mode=variables")')[0] == ["", "x", "y"]
+    assert "at most 2,000" in excel.enter("=CLUSTER_DISTANCES(SEQUENCE(2001,2)/7)")
+
+
+def test_adjusted_rand_skips_headings_and_gaps(excel, clumps):
+    assert excel.enter("=CLUSTER_ARI({1;1;2;2},{1;2;1;2})") == pytest.approx(-0.5)
+    excel.fill("E1", [["one", "other"], [1.0, "p"], [1.0, "q"], [2.0, "p"], [2.0, "q"], [None, "q"]])
+    assert excel.enter("=CLUSTER_ARI(E1:E6,F1:F6)") == pytest.approx(-0.5)
+    assert excel.enter("=CLUSTER_ARI(CLUSTER(A1:C13,2),A1:A13)") == 1
+    assert excel.enter("=CLUSTER_ARI(A1:A13,A1:A5)") == VALUE_ERROR
+
+
+def test_biclusters(excel, penguins, frame):
+    wanted, call = cb.bicluster(frame, method="bimax", k=2).to_dict()["biclusters"], '(A1:D345,2,"method=bimax")'
+    rows, columns = excel.enter(f"=BICLUSTER{call}"), excel.enter(f"=BICLUSTER_COLUMNS{call}")
+    for place, block in enumerate(wanted):
+        assert [row for row, inside in enumerate(body(rows, place)) if inside] == sorted(block["rows"])
+        assert {row[0] for row in columns[1:] if row[place + 1]} == set(block["columns"])
+        assert block["msr"] in excel.enter(f"=BICLUSTER_SUMMARY{call}")[place + 1]
+    assert body(rows).count(None) == 2
+
+
+@pytest.mark.parametrize("labels", ["A1:A13", "A2:A13", "E1:E13", "E2:E13", "CLUSTER(B1:C13,2)"])
+@pytest.mark.parametrize("data", ["A1:C13", "B1:C13"])
+def test_k_may_be_a_column_of_labels(excel, clumps, data, labels):
+    excel.fill("E1", clumps.Range("A1:A13").Value)
+    wanted = excel.enter("=CLUSTER_SILHOUETTE(B1:C13,2)")
+    assert excel.enter(f"=CLUSTER_SILHOUETTE({data},{labels})") == pytest.approx(wanted)
+
+
+def test_numeric_labels_inside_the_data_are_not_clustered_on(excel, clumps):
+    excel.fill("D1", [["group"], *([float(row % 3)] for row in range(12))])
+    assert excel.enter("=CLUSTER_SILHOUETTE(B1:D13,D1:D13)") == excel.enter("=CLUSTER_SILHOUETTE(B1:C13,D1:D13)")
+
+
+def test_variables_are_listed_by_name(excel, penguins):
+    rows = excel.enter('=CLUSTER(A1:D345,2,"mode=variables")')
+    assert [name for name, _label in rows] == ["Variable", *penguins.Range("A1:D1").Value[0]]
+
+
+@pytest.mark.parametrize("data", ["A:C", "People[#All]", "People", "A1:C13*1", "CHOOSECOLS(A1:C13,2,3)"])
+def test_whole_columns_tables_and_arrays(excel, clumps, data):
+    clumps.ListObjects.Add(1, clumps.Range("A1:C13"), None, 1).Name = "People"
+    assert excel.enter(f"=CLUSTER({data},2)")[-12:] == CLUMPS
+
+
+def test_two_header_rows(excel, clumps):
+    clumps.Range("1:1").Insert()
+    clumps.Range("B1").Value = "Measures"
+    clumps.Range("B1:C1").Merge()
+    assert excel.enter("=CLUSTER(A1:C14,2)") == [[""], ["Cluster"], *CLUMPS]
+
+
+def test_formulas_use_hidden_rows_and_never_the_ribbons_or_the_sheets_settings(excel, clumps):
+    excel.choose("clustering.mode", "Variables (columns)")
+    excel.press("settings")
+    clumps.Range("3:4").EntireRow.Hidden = True
+    assert excel.enter("=CLUSTER(A1:C13,2)", on=clumps)[1:] == CLUMPS
+
+
+def test_excels_decimal_mark_settles_an_ambiguous_number(excel):
+    excel.new_sheet([["x", "y"], ["'1,250", 0.0], ["'2,250", 1.0], ["'3,250", 5.0]])
+    for excel.decimal_mark, distance in {",": 2, ".": 1001}.items():
+        assert excel.enter('=CLUSTER_DISTANCES(A1:B4,"standardize=off; metric=manhattan")')[1][2] == distance
+
+
+def test_formulas_share_one_fit_however_the_settings_are_written(excel, clumps, runs):
+    excel.fill("E1", [["Method", "PAM"], ["k", 2.0], ["seed", None]])
+    for formula in [
+        'CLUSTER(A1:C13,2,"method=pam")',
+        'CLUSTER_MDS(A1:C13,," K = 2;METHOD=Pam; ")',
+        "CLUSTER_SIZES(A1:C13,,E1:F3)",
+    ]:
+        assert isinstance(excel.enter(f"={formula}"), list)
+    assert runs == ["cluster"]
+    clumps.Range("AA1").ClearContents()
+    clumps.Range("B2").Value = 50.0
+    clumps.Range("C2").Value = 50.0
+    assert excel.enter('=CLUSTER(A1:C13,2,"method=pam")')[1] == excel.enter('=CLUSTER(A1:C13,2,"method=pam")')[2]
+    assert runs == ["cluster"] * 2
+
+
+def test_labels_cost_no_validation(excel, clumps):
+    excel.enter("=CLUSTER(A1:C13,2)")
+    *_table, (result, _cells) = fits.recent._entries.values()
+    assert not {"separation", "_resampled", "chance", "map"} & vars(result).keys()
+
+
+def test_the_cache_is_bounded_in_entries_and_in_cells():
+    cache = fits.RecentResults(most_entries=3, most_cells=100)
+    for key, cells in [("a", 10), ("b", 10), ("c", 10), ("a", 10), ("d", 10)]:
+        cache.get(key, cells, object)
+    assert list(cache._entries) == ["c", "a", "d"]
+    cache.get("huge", 500, object)
+    assert list(cache._entries) == ["huge"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("A1:C13,40", "41"),
+        ('A1:C13,2,"method=kmaens"', "kmeans"),
+        ('A1:C13,2,"pam"', "name=value"),
+        ('A1:C13,2,"k=3"', "twice"),
+        ("A1:C13,NA()", "#N/A"),
+        ("A1:C13,A1:A5", "5 labels"),
+        ("A1:C13,A1:B13", "one column"),
+        ("(B1:B13,C1:C13),2", "one block"),
+        ("P1:Q9,2", "empty"),
+        ("7", "rows"),
+    ],
+)
+def test_a_refusal_spills_its_message_and_is_an_error_as_a_figure(excel, clumps, arguments, cause):
+    assert cause in excel.enter(f"=CLUSTER({arguments})")
+    assert cause in excel.enter(f"=CLUSTER_NOTES({arguments})")
+    assert excel.enter(f"=CLUSTER_SILHOUETTE({arguments})") == VALUE_ERROR
+    assert excel.enter(f'=IFERROR(CLUSTER_SILHOUETTE({arguments}),"none")') == "none"
+
+
+@pytest.mark.parametrize("name", ["cophenetic", "nonsense"])
+def test_a_figure_that_does_not_apply_is_an_error(excel, clumps, name):
+    assert excel.enter(f'=CLUSTER_INDEX(A1:C13,2,"{name}")') == VALUE_ERROR
+
+
+def test_long_notes_are_wrapped_so_that_excel_takes_them(excel, clumps):
+    clumps.Range("A1").Value = name = "a long name " * 30 + "end"
+    rows = excel.enter('=CLUSTER_NOTES(A1:C13,2,"columns=x,y," & A1)')
+    assert rows[0][0] == "Warning" and name in " ".join(text for _level, text in rows)
+
+
+def test_a_slow_formula_points_to_the_ribbon_before_it_starts(excel, clumps, monkeypatch, runs):
+    monkeypatch.setattr(formulas, "estimated_seconds", lambda *given, **named: 94.0)
+    assert "about 90 seconds" in excel.enter("=CLUSTER_STABILITY(A1:C13,2)")
+    assert "ribbon" in excel.enter(
+        '=BICLUSTER_SUMMARY(SEQUENCE(400,60)/7,9,"method=fabia; stability=on; replicates=9000")'
+    )
+    assert runs == []
+
+
+def test_a_formula_changes_nothing_else(excel, clumps):
+    before = clumps.Range("A1:Z20").Formula
+    for name in ("CLUSTER", "CLUSTER_NOTES", "CLUSTER_STABILITY"):
+        excel.enter(f"={name}(A1:C13,2)")
+    assert (clumps.Range("A1:Z20").Formula, excel.sheet_names()) == (before, ["Sheet1"])
+    assert excel.messages == excel.status_lines == []
+
+
+def test_the_function_wizard_gets_help_once_a_workbook_is_visible_and_starts_no_python(excel, clumps):
+    assert excel.wizard == {}
+    excel.raise_event("host_WorkbookActivate", clumps.Parent)
+    assert excel.wizard.keys() == FORMULAS.keys()
+    for name, (category, description, arguments) in excel.wizard.items():
+        assert (category, len(arguments)) == ("Clusterbook", len(FORMULAS[name].arguments))
+        assert all(0 < len(text) <= 255 for text in (description, *arguments))
+    excel.wizard_is_open = True
+    assert excel.enter("=CLUSTER_SILHOUETTE(A1:C13,2)") == VALUE_ERROR
+    assert excel.commands == []
