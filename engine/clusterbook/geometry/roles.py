@@ -17,6 +17,7 @@ from clusterbook.table.headings import is_added_heading
 MOST_DESCRIBED_LEVELS = 20
 _SHORTEST_RUN = 10
 _IDENTIFIER_WORDS = {"id", "no", "nr", "num", "number", "code", "key", "№", "#", "ид", "код", "номер", "ключ"}
+_DATE_WORDS = {"date", "datum", "дата"}
 _YEAR_WORDS = {"year", "yr", "jahr", "год"}
 
 
@@ -77,7 +78,7 @@ def _set_aside(column: Column) -> str:
 def _not_a_measurement(column: Column, takes_categories: bool) -> str:
     if is_identifier(column) or (takes_categories and column.kind is Kind.TEXT and _all_differ(column)):
         return _("identifies the rows")
-    if column.kind is Kind.DATE:
+    if column.kind is Kind.DATE or _holds_date_serials(column):
         return _("holds dates")
     if _holds_years(column):
         return _("holds calendar years")
@@ -99,7 +100,7 @@ def _worth_describing(column: Column) -> bool:
         return False
     if column.levels:
         return len(np.unique(values)) <= MOST_DESCRIBED_LEVELS and not _all_differ(column)
-    return not is_identifier(column)
+    return not (is_identifier(column) or _holds_years(column) or _holds_date_serials(column))
 
 
 def _names_rows(column: Column) -> bool:
@@ -133,3 +134,10 @@ def _holds_years(column: Column) -> bool:
     if not (_YEAR_WORDS & set(_words(column.name)) and _whole_numbers(column)):
         return False
     return bool(np.nanmin(column.values) >= 1500 and np.nanmax(column.values) <= 2200)
+
+
+def _holds_date_serials(column: Column) -> bool:
+    """Dates that lost their format: spreadsheets count days from 1900."""
+    if not (_DATE_WORDS & set(_words(column.name)) and _whole_numbers(column)):
+        return False
+    return bool(np.nanmin(column.values) >= 20_000 and np.nanmax(column.values) <= 60_000)

@@ -6,14 +6,15 @@ from typing import Literal
 
 import numpy as np
 
-from clusterbook.arrays import Bools, Floats, Ints
+from clusterbook.arrays import Floats, Ints
 from clusterbook.notes import Unavailable
-from clusterbook.validation.chance import Chance
+from clusterbook.validation.chance import Chance, are_handfuls
 
 WEAK, REASONABLE, STRONG = 0.25, 0.5, 0.7
 """Where the bands of the mean silhouette begin (Kaufman and Rousseeuw 1990)."""
 UNCERTAIN, STABLE, HIGHLY_STABLE = 0.6, 0.75, 0.85
 """Where the bands of the mean Jaccard similarity begin (Hennig 2007)."""
+_NEARLY_AS_GOOD, _WEAKEST_NEARLY_AS_GOOD = 0.9, 0.8
 
 Finding = Literal["real", "partly_real", "unstable", "outliers", "no_structure"]
 
@@ -28,11 +29,6 @@ class Judgement:
     @property
     def claims_structure(self) -> bool:
         return self.finding in ("real", "partly_real")
-
-
-def are_handfuls(labels: Ints) -> Bools:
-    """Clusters too small to be more than stray objects: 1% of all, or up to five in a small table."""
-    return np.asarray(np.bincount(labels) <= max(1, min(5, 0.05 * len(labels)), 0.01 * len(labels)))
 
 
 def judge(labels: Ints, chance: Chance, jaccard: Floats | Unavailable, follows_shapes: bool = False) -> Judgement:
@@ -55,6 +51,20 @@ def judge(labels: Ints, chance: Chance, jaccard: Floats | Unavailable, follows_s
 def recommended_k(
     judgements: Mapping[int, Judgement], silhouettes: Mapping[int, float], chances: Mapping[int, Chance]
 ) -> int:
-    """1 where no k gives real clusters."""
+    """The real partition with the best silhouette, or a finer one that is nearly as good; 1 where none is real.
+
+    A silhouette prefers to leave two neighbouring groups as one. Parting them costs it little, while cutting
+    through a single group makes the weakest cluster much weaker.
+    """
     real = [k for k, judgement in judgements.items() if judgement.claims_structure]
-    return max(real, key=lambda k: silhouettes[k], default=1)
+    # In a small table a large k scores well by chipping off pairs and singletons.
+    real = [k for k in real if len(judgements[k].handfuls) <= 1] or real
+    k = best = max(real, key=lambda k: silhouettes[k], default=1)
+    while (
+        k + 1 in real
+        and not judgements[k + 1].handfuls
+        and silhouettes[k + 1] >= _NEARLY_AS_GOOD * silhouettes[best]
+        and chances[k + 1].of_groups.min(initial=1) >= _WEAKEST_NEARLY_AS_GOOD * chances[best].of_groups.min(initial=1)
+    ):
+        k += 1
+    return k
