@@ -26,6 +26,8 @@ _STRIP = 8
 _NAME_SIZE = 8
 _LEGIBLE = 12
 """Names are shown beside cells of at least this many pixels."""
+_UNNAMED = 5
+"""Rows without names need no more height than this."""
 _LONGEST_NAME = 200
 
 
@@ -43,11 +45,13 @@ class _Layout:
 
 
 def columns_per_slot(maps: Sequence[HeatMap]) -> int:
-    """The coarsest split of the page's slots at which every map fits across it."""
+    """The coarsest split of the page's slots at which every map fits across it and is nearly as wide as it can be."""
     if not maps:
         return 1
-    fitting = (split for split in _SPLITS if all(_layout(one, split).last <= SLOTS * split for one in maps))
-    return next(fitting, _SPLITS[-1])
+    widest = max(maps, key=lambda one: one.values.shape[1])
+    fitting = [split for split in _SPLITS if all(last_column(one, split) <= SLOTS * split for one in maps)]
+    widths = {split: _layout(widest, split).cell / split for split in fitting or _SPLITS[-1:]}
+    return next(split for split, width in widths.items() if width >= 0.8 * max(widths.values()))
 
 
 def last_column(heat_map: HeatMap, split: int) -> int:
@@ -58,6 +62,8 @@ def _layout(heat_map: HeatMap, split: int) -> _Layout:
     unit, (row_count, column_count) = SLOT // split, heat_map.values.shape
     room = _MAP_HEIGHT - _LEGIBLE * len(heat_map.marks) - math.ceil(_widest(heat_map.column_names))
     row_height = min(max(room // max(row_count, 1), 2), 16)
+    if row_height < _LEGIBLE:
+        row_height = min(row_height, _UNNAMED)
     beside = [mark.name for mark in heat_map.marks] + list(heat_map.row_names if row_height >= _LEGIBLE else ())
     names = math.ceil((_widest(beside) + 16) / unit)
     tree, strip = math.ceil(_TREE / unit) if heat_map.row_tree else 0, math.ceil(_STRIP / unit)
@@ -146,7 +152,7 @@ def _strip_columns(layout: _Layout, position: int) -> range:
 
 
 def _draw_cells(page: Page, heat_map: HeatMap, layout: _Layout) -> None:
-    outlines = _outlines(heat_map, MEDIUM if layout.row_height >= _STRIP else THIN)
+    outlines = _outlines(heat_map, MEDIUM if layout.row_height >= _UNNAMED else THIN)
     members = [set(mark.rows) for mark in heat_map.marks]
     name_look = Look(_NAME_SIZE, indent=1) if layout.row_height >= _LEGIBLE else INVISIBLE
     for position, values in enumerate(heat_map.values.tolist()):

@@ -13,6 +13,7 @@ from clusterbook.cards.model import Block, Card, Chart, Facts, Grid, HeatMap, No
 from clusterbook.language import _, speaking
 from clusterbook_excel.render import heat_map, prose
 from clusterbook_excel.render.chart_data import ChartData
+from clusterbook_excel.render.chart_defaults import with_explicit_charts
 from clusterbook_excel.render.charts import draw_charts
 from clusterbook_excel.render.page import INVISIBLE, MARGIN, SLOT, Page
 from clusterbook_excel.render.tables import draw_grid
@@ -29,7 +30,7 @@ def render_card(card: Card, sheet_name: str, record: str = "") -> bytes:
     output = io.BytesIO()
     with new_workbook(output) as book:
         draw_card(book, card, sheet_name, record)
-    return output.getvalue()
+    return with_explicit_charts(output.getvalue())
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from clusterbook.cards.formats import NOT_AVAILABLE, as_cell, footnotes, shown
 from clusterbook.cards.lettering import line_count, text_width, words
 from clusterbook.cards.model import Cell, Grid
 from clusterbook_excel.render.grid_marks import ROW_MARK, header_mark
-from clusterbook_excel.render.page import INDENT, INVISIBLE, PADDING, SLOT, SLOTS, Look, Page
+from clusterbook_excel.render.page import INDENT, INVISIBLE, MEDIUM, PADDING, SLOT, SLOTS, Look, Page
 from clusterbook_excel.render.prose import CAPTION, draw_heading, marked
 
 _Line = list[tuple[str | float | None, Look]]
@@ -157,7 +157,8 @@ def _draw_band(
 
 
 def _header_look(column: _Column) -> Look:
-    look = column.look._replace(bold=True, fill=palette.HEADER, wrap=True, valign="bottom")
+    parting = (("left", MEDIUM, palette.WHITE),)
+    look = column.look._replace(bold=True, fill=palette.HEADER, wrap=True, valign="bottom", edges=parting)
     return marked(look, Cell(column.header, cluster=column.cluster))
 
 

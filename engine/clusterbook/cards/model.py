@@ -98,6 +98,8 @@ class Axis:
     ticks: bool = True
     """Without them the axis shows no numbers, and gridlines only if it has a `step`."""
     format: Format = "general"
+    from_zero: bool = False
+    """Without `limits`, it takes in zero as well as the values. Bars always start there."""
 
 
 @dataclass(frozen=True)

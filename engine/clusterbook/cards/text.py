@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from rich import box
 from rich.cells import cell_len
-from rich.console import Console, RenderableType
+from rich.console import Console, Group, RenderableType
 from rich.padding import Padding
+from rich.segment import Segment, Segments
 from rich.table import Table
 from rich.text import Text as Words
 
@@ -42,9 +43,15 @@ def print_card(card: Card, console: Console) -> None:
 
 
 def _print(parts: Sequence[Sequence[RenderableType]], console: Console) -> None:
+    options = console.options.update_width(min(console.width, _WIDEST_LINE))
     for part in filter(None, parts):
-        for piece in part:
-            console.print(piece, width=min(console.width, _WIDEST_LINE))
+        # Output that is redirected on Windows has a code page without Greek letters or a minus sign.
+        console.print(
+            Segments(
+                Segment(text.encode(console.encoding, "replace").decode(console.encoding), style)
+                for text, style, _control in console.render(Group(*part), options)
+            )
+        )
         console.print()
 
 

@@ -93,7 +93,24 @@ def test_the_sheet_stands_alone(drawn):
     for chart in drawn.parts("xl/charts/"):
         assert all(formula.text.startswith("'Кластеры 1'!") for formula in chart.iter(f"{CHART}f"))
         assert not list(chart.iter("{*}schemeClr"))
-        assert chart.find(f".//{CHART}plotVisOnly[@val='1']") is None
+
+
+def test_charts_leave_nothing_to_the_defaults_of_the_workbook_that_receives_them(drawn):
+    switches = {
+        "chart": ["plotVisOnly"],
+        "title": ["overlay"],
+        "scatterChart": ["varyColors"],
+        "scatterChart/{*}ser": ["smooth"],
+        "barChart/{*}ser": ["invertIfNegative"],
+        "dLbl": ["showLegendKey", "showCatName", "showSerName"],
+    }
+    for chart in drawn.parts("xl/charts/"):
+        assert chart.find(".//{*}dispBlanksAs").get("val") == "gap"
+        for path, names in switches.items():
+            assert all(
+                one.find("{*}" + name).get("val") == "0" for one in chart.findall(".//{*}" + path) for name in names
+            )
+        assert all(axis.find("{*}delete") is not None for axis in chart.iter("{*}valAx", "{*}catAx"))
 
 
 def test_charts_hold_the_values_of_their_cells(drawn):

@@ -44,6 +44,12 @@ def test_a_terminal_obeys_nothing_in_users_text():
     assert "[bold]a[/x] :smile:" in text and "\x1b" not in text
 
 
+def test_a_letter_that_the_output_cannot_hold_stops_nothing():
+    output = io.TextIOWrapper(io.BytesIO(), "cp1252")
+    print_card(card_of(Grid("shares", "Shares", "", ["η²"], ["index"], [[0.5]])), Console(file=output))
+    assert b"0.500" in output.buffer.getvalue()
+
+
 def test_a_long_list_is_cut_and_says_so():
     card = card_of(Grid("members", "Members", "", ["Row"], ["text"], [[f"r{row}"] for row in range(1500)]))
     for text in (printed(print_card, card), card_html(card)):

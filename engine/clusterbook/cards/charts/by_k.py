@@ -35,5 +35,7 @@ def by_k_chart(
         marked = places == chosen
         name = _("k = {k}").format(k=chosen)
         series.append(Series(name, heights[marked], places[marked], "points", "alert"))
-    x, y = Axis(x_title or _("Number of clusters"), limits, step), Axis(y_title, format=format)
+    x = Axis(x_title or _("Number of clusters"), limits, step)
+    # A close-up would make a peak of a trifling difference, unless error bars show its worth.
+    y = Axis(y_title, format=format, from_zero=not len(errors))
     return Chart(title, how_to_read, "scatter", x, y, series, height=0.85, wide=False)

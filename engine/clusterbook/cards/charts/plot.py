@@ -132,7 +132,7 @@ def _scales(chart: Chart, width: int, height: int) -> tuple[Scale, Scale]:
     heights = [np.asarray(one.y, float) + sign * _errors(one) for one in chart.series for sign in (-1, 1)]
     places = [np.asarray(one.x, float) for one in chart.series]
     origin = [np.zeros(1)] if any(one.draw == "arrows" for one in chart.series) else []
-    baseline = origin if chart.kind in ("scatter", "line") else [np.zeros(1)]
+    baseline = [np.zeros(1)] if chart.y.from_zero or chart.kind not in ("scatter", "line") else origin
     y = _range(chart.y, heights + baseline, 10 if chart.equal_scales else 8)
     x = (-0.5, max(len(chart.categories), 1) - 0.5, 1.0)
     if chart.kind == "scatter":
@@ -155,7 +155,7 @@ def _range(axis: Axis, parts: Sequence[Floats], most_steps: int) -> tuple[float,
     values = values[np.isfinite(values)]
     low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 1.0)
     span = high - low if high - low > 1e-9 * abs(high) else abs(high) or 1.0
-    step = axis.step or round_step(span, most_steps)
+    step = axis.step or max(round_step(span, most_steps), axis.format == "count")
     # A margin keeps marks off the frame, but is no reason to pass zero.
     first = 0 if 0 <= low < 0.03 * span else math.floor((low - 0.03 * span) / step)
     return first * step, math.ceil((high + 0.03 * span) / step) * step, step
