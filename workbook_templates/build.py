@@ -50,8 +50,14 @@ def survey(book: Workbook) -> None:
         "2. Come back here, and press Choose k on the Clusterbook tab.",
         "3. Set Clusters to the number that it suggests, and press Cluster.",
     ]
-    rows = _survey_rows()
-    _table(book, _sheet(book, "Survey", advice, SYNTHETIC.format(subject="people")), rows)
+    rows, source = _survey_rows(seed=7, first_number=1), SYNTHETIC.format(subject="people")
+    _table(book, _sheet(book, "Survey", advice, source), rows)
+    later = [
+        "1. Cluster the sheet Survey first. You can type your own names for the clusters on its card.",
+        "2. Click any cell of this table.",
+        "3. Press Assign new rows.",
+    ]
+    _table(book, _sheet(book, "New answers", later, source), _survey_rows(seed=8, first_number=401)[:21])
     roles = {
         "Respondent": "label",
         "Shops": "ordinal",
@@ -180,8 +186,8 @@ _SEGMENTS = (
 )
 
 
-def _survey_rows() -> Rows:
-    random, answers = np.random.default_rng(7), []
+def _survey_rows(seed: int, first_number: int) -> Rows:
+    random, answers = np.random.default_rng(seed), []
     for channel, (size, means, frequency, age) in zip(_CHANNELS, _SEGMENTS, strict=True):
         for _person in range(size):
             ratings = np.clip(random.normal(means, 0.65).round(), 1, 5).tolist()
@@ -196,7 +202,7 @@ def _survey_rows() -> Rows:
             )
     header = ["Respondent", *_STATEMENTS, "Shops", "Channel", "Age", "Region"]
     order = random.permutation(len(answers))
-    return [header, *([f"R{number:03}", *answers[person]] for number, person in enumerate(order, 1))]
+    return [header, *([f"R{number:03}", *answers[person]] for number, person in enumerate(order, first_number))]
 
 
 if __name__ == "__main__":

@@ -23,11 +23,15 @@ Public Function ClusterbookSheets(ByVal bookName As String) As String
 End Function
 
 Public Function ClusterbookLayout(ByVal bookName As String, ByVal sheetName As String) As String
-    Dim sheet As Object, used As Object, part As Object, found As String
+    Dim sheet As Object, used As Object, part As Object, found As String, wide As Long
     Set sheet = Workbooks(bookName).Worksheets(sheetName)
     Set used = Trimmed(sheet.UsedRange)
-    found = Fields("used", used.Address) & Fields("decimal", DecimalMark()) & Merges(used)
-    found = found & Fields("rows", Hidden(used.Rows, True)) & Fields("columns", Hidden(used.Columns, False))
+    found = Fields("used", used.Address) & Fields("decimal", DecimalMark()) & Merges(sheet.UsedRange)
+    found = found & Fields("rows", Hidden(used.Rows, True))
+    ' With some columns beyond, where a result may go.
+    wide = used.Columns.Count + 100
+    If used.Column + wide > sheet.Columns.Count Then wide = sheet.Columns.Count - used.Column + 1
+    found = found & Fields("columns", Hidden(Block(used, 1, 1, 1, wide).Columns, False))
     If sheet.AutoFilterMode Then found = found & Fields("filter", sheet.AutoFilter.Range.Address)
     For Each part In sheet.ListObjects
         found = found & Fields("table", part.Name, part.Range.Address, _

@@ -54,7 +54,8 @@ def _meant(workbook: OpenWorkbook, selected: Selection, settings: StoredSettings
         return settings.selection(workbook)
     if not selected.areas:
         raise Refusal(_("No cells are selected: click in your table, and press the button again."))
-    if RANGE_KEY in settings.values and _is_one_cell(selected):
+    same_sheet = folded(settings.values.get(SHEET_KEY, selected.sheet)) == folded(selected.sheet)
+    if same_sheet and RANGE_KEY in settings.values and _is_one_cell(selected):
         named = settings.selection(workbook)
         if named.sheet in (None, selected.sheet) and any(area.holds(selected.areas[0]) for area in named.areas):
             return Selection(selected.sheet, named.areas)

@@ -1,5 +1,6 @@
 """The two functions that the add-in's VBA calls. Whatever goes wrong, the user gets a sentence."""
 
+import contextvars
 import traceback
 from typing import Any
 
@@ -49,6 +50,11 @@ def press(button: str, language: str) -> bool:
 @xlwings.arg("*given", _Untouched)
 @xlwings.ret("raw")
 def formula(name: str, language: str, decimal_mark: str, *given: object) -> object:
+    # Excel may calculate in the middle of a button's run, whose status bar and Esc key are not for the formula.
+    return contextvars.Context().run(_answer, name, language, decimal_mark, given)
+
+
+def _answer(name: str, language: str, decimal_mark: str, given: tuple[object, ...]) -> object:
     with speaking(language):
         try:
             return _declared(FORMULAS, name).cells(*(as_cells(value, decimal_mark) for value in given))

@@ -7,7 +7,7 @@ from typing import Any
 
 from clusterbook.language import _
 from clusterbook.refusals import Refusal, folded
-from clusterbook_excel.cells.areas import LAST_ROW, Area
+from clusterbook_excel.cells.areas import LAST_COLUMN, LAST_ROW, Area
 from clusterbook_excel.cells.sheet import ExcelTable, Selection, SheetCells, SheetEntry
 from clusterbook_excel.live.excel import Excel
 from clusterbook_excel.live.values import cell_value, read_area
@@ -49,13 +49,15 @@ class OpenWorkbook:
             return [Area.parse(address) for (address,) in facts[kind]]
 
         def hidden(kind: str, positions: range) -> frozenset[int]:
-            return frozenset(place for place, mark in zip(positions, facts[kind][0][0], strict=True) if mark == "1")
+            """Those past the last mark are taken to be like it."""
+            marks = facts[kind][0][0].ljust(len(positions), facts[kind][0][0][-1])
+            return frozenset(place for place, mark in zip(positions, marks, strict=True) if mark == "1")
 
         (used,) = areas("used")
         return Layout(
             used,
             hidden("rows", used.rows),
-            hidden("columns", used.columns),
+            hidden("columns", range(used.left, LAST_COLUMN + 1)),
             areas("merge"),
             [
                 ExcelTable(name, Area.parse(address), *(mark == "1" for mark in marks))

@@ -143,9 +143,9 @@ def _dress(workbook: OpenWorkbook, addition: Addition, covered: Area) -> None:
         parts.append(replace(covered, bottom=addition.header_row))
     for part in parts:
         workbook.excel.run("Dress", workbook.name, addition.sheet, str(part), cell_name(part.top, addition.styled_like))
-    for column in addition.columns if addition.header_row else ():
+    for column in addition.columns:
         heading = workbook.book.sheets[addition.sheet].range(cell_name(covered.top, column.column))
-        # With room for a filter's button.
+        # With room for a filter's button. A hidden column has no width, and so comes into view.
         if heading.column_width < (width := len(column.heading) + 3):
             heading.column_width = width
 

@@ -10,6 +10,7 @@ from pyopenvba.interpreter._values import VBAErrorValue
 import clusterbook as cb
 from clusterbook.analysis.clustering import FIGURES
 from clusterbook.catalogue import Analysis
+from clusterbook.settings.clustering import ClusterSettings
 from clusterbook_excel.live import fits, formulas
 from clusterbook_excel.live.formulas import FORMULAS
 
@@ -129,6 +130,16 @@ def test_k_may_be_a_column_of_labels(excel, clumps, data, labels):
 def test_numeric_labels_inside_the_data_are_not_clustered_on(excel, clumps):
     excel.fill("D1", [["group"], *([float(row % 3)] for row in range(12))])
     assert excel.enter("=CLUSTER_SILHOUETTE(B1:D13,D1:D13)") == excel.enter("=CLUSTER_SILHOUETTE(B1:C13,D1:D13)")
+
+
+@pytest.mark.parametrize("method", ClusterSettings.named("method").choices)
+def test_every_method_answers_every_formula_or_says_why_not(excel, penguins, frame, method):
+    call = f'(A1:D81,,"method={method}; k_max=3; replicates=10")'
+    wanted = cb.cluster(frame[:80], method=method, k_max=3).labels
+    assert body(excel.enter(f"=CLUSTER{call}")) == [None if label is pd.NA else label for label in wanted]
+    for name, formula in FORMULAS.items():
+        if formula.signature.endswith("(data, [k], [options])") and name.startswith("CLUSTER"):
+            assert excel.enter(f"={name}{call}")
 
 
 def test_variables_are_listed_by_name(excel, penguins):

@@ -160,6 +160,19 @@ def test_merged_bands_pivots_and_formulas_that_give_nothing_are_respected(excel,
     assert column(clumps, "F2:F14") == ["Cluster", *CLUMPS]
 
 
+def test_hidden_and_merged_empty_columns_are_passed_over(excel, clumps):
+    clumps.Range("D:D").Hidden = True
+    clumps.Range("E3:E4").Merge()
+    assert excel.press("cluster") == []
+    assert column(clumps, "F1:F13") == ["Cluster", *CLUMPS]
+
+
+def test_where_all_further_columns_are_hidden_the_next_one_is_shown(excel, clumps):
+    clumps.Range("D:XFD").Hidden = True
+    assert excel.press("cluster") == []
+    assert (clumps.Range("D1").Value, clumps.Range("D:D").Hidden) == ("Cluster", False)
+
+
 def test_the_new_column_looks_like_its_neighbour_and_holds_numbers(excel, clumps):
     clumps.Range("C1").Font.Bold = True
     clumps.Range("C1").Interior.Color = 255

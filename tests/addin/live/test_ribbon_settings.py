@@ -131,6 +131,14 @@ def test_a_click_inside_the_named_range_means_that_range_and_a_selection_wins(ex
     assert [str(selection.areas[0]) for selection, _options in asked] == ["A1:C9", "A1:C9", "B12", "B1:C5"]
 
 
+def test_a_renamed_data_sheet_does_not_stop_a_click_in_its_table(excel, clumps):
+    excel.press("settings")
+    clumps.Name = "Wave 2"
+    assert 'no sheet "Sheet1"' in excel.press("cluster")[0]
+    clumps.Activate()
+    assert excel.press("cluster") == []
+
+
 def test_a_sheet_of_the_users_own_with_our_name_is_left_alone(excel, clumps):
     clumps.Name = "Clusterbook"
     before = excel.contents()

@@ -62,7 +62,7 @@ def _controls(excel, sheet):
 def _sheets(excel, sheet):
     sheet.Range("A20:B21").Merge()
     sheet.Range("A20").Value = sheet.Range("Z99").NumberFormat = "0"
-    sheet.Range("C1:C13").Borders.LineStyle = 1
+    sheet.Range("C1").Borders(9).Color = 255
     sheet.Range("C1").Interior.Color = 255
     sheet.target.pivots = ["K1:K3"]
     for criteria in [(1, ["a", "b", "c"], 7), (2, "<99"), (3, "<1", 2, ">2")]:
@@ -75,6 +75,8 @@ def _sheets(excel, sheet):
     assert excel.press("cluster") == []
     excel.call("ClusterbookFilter", "Book1", "Sheet1", "A1:F13", "a")
     sheet.Range("A1:F13").AutoFilter(1)
+    excel.app.Worksheets.Add().Range("XFA1").Value = "far right"
+    excel.call("ClusterbookLayout", "Book1", excel.app.ActiveSheet.Name)
     excel.chart_is_selected = True
     assert "No cells" in excel.press("cluster")[0]
     excel.chart_is_selected = False
