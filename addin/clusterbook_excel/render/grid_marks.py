@@ -11,6 +11,8 @@ from typing import TypeVar
 Content = TypeVar("Content")
 
 ROW_MARK = "#row"
+STORED_MARK = "#stored"
+"""Marks a hidden row below the card that holds a key and a text, in the next two columns."""
 _TABLE, _BAND = "#table ", "#band "
 
 

@@ -13,8 +13,8 @@ from clusterbook.cards.model import Block, Card, Chart, Facts, Grid, HeatMap, No
 from clusterbook.language import _, speaking
 from clusterbook_excel.render import heat_map, prose
 from clusterbook_excel.render.chart_data import ChartData
-from clusterbook_excel.render.chart_defaults import with_explicit_charts
 from clusterbook_excel.render.charts import draw_charts
+from clusterbook_excel.render.grid_marks import STORED_MARK
 from clusterbook_excel.render.page import INVISIBLE, MARGIN, SLOT, Page
 from clusterbook_excel.render.tables import draw_grid
 
@@ -30,7 +30,7 @@ def render_card(card: Card, sheet_name: str, record: str = "") -> bytes:
     output = io.BytesIO()
     with new_workbook(output) as book:
         draw_card(book, card, sheet_name, record)
-    return with_explicit_charts(output.getvalue())
+    return output.getvalue()
 
 
 @contextmanager
@@ -57,6 +57,7 @@ def draw_card(book: Workbook, card: Card, sheet_name: str, record: str = "") -> 
             page.add_row(_GAP)
             _draw(page, data, part)
         _say_where_the_data_are(page, data)
+    _store(page, card.stored)
     data.hide()
     _finish(page)
 
@@ -101,6 +102,13 @@ def _say_where_the_data_are(page: Page, data: ChartData) -> None:
         page.paragraph(text.format(first=first, last=last), prose.CAPTION)
 
 
+def _store(page: Page, lines: Sequence[tuple[str, str]]) -> None:
+    for row, line in enumerate(lines, page.next_row):
+        page.sheet.set_row(row, None, None, {"hidden": True})
+        for column, text in enumerate((STORED_MARK, *line)):
+            page.write(row, column, text)
+
+
 def _finish(page: Page) -> None:
     sheet = page.sheet
     sheet.hide_gridlines(2)
@@ -109,7 +117,7 @@ def _finish(page: Page) -> None:
     # XlsxWriter leaves a row of the usual height unsized, and another workbook's font would then resize it.
     sheet.set_default_row(_UNUSUAL_HEIGHT)
     sheet.set_tab_color(palette.ACCENT)
-    sheet.ignore_errors({"number_stored_as_text": f"A1:{xl_col_to_name(page.last_column)}{page.next_row}"})
+    sheet.ignore_errors({"number_stored_as_text": f"A1:{xl_col_to_name(page.last_column)}{sheet.xls_rowmax}"})
     sheet.set_paper(_A4)
     sheet.set_margins(left=0.5, right=0.5, top=0.4, bottom=0.55)
     sheet.set_footer("&C&8&P / &N", {"margin": 0.3})

@@ -173,6 +173,8 @@ class Card:
     """The keys of the grids that the terminal shows after the verdict and the warnings."""
     k: int | None = None
     """The number of clusters found or suggested, for a batch's summary."""
+    stored: Sequence[tuple[str, str]] = ()
+    """Lines of key and text that a sheet keeps in hidden rows, for a later run to read."""
 
     @property
     def verdict(self) -> Verdict:

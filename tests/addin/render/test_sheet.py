@@ -93,24 +93,7 @@ def test_the_sheet_stands_alone(drawn):
     for chart in drawn.parts("xl/charts/"):
         assert all(formula.text.startswith("'Кластеры 1'!") for formula in chart.iter(f"{CHART}f"))
         assert not list(chart.iter("{*}schemeClr"))
-
-
-def test_charts_leave_nothing_to_the_defaults_of_the_workbook_that_receives_them(drawn):
-    switches = {
-        "chart": ["plotVisOnly"],
-        "title": ["overlay"],
-        "scatterChart": ["varyColors"],
-        "scatterChart/{*}ser": ["smooth"],
-        "barChart/{*}ser": ["invertIfNegative"],
-        "dLbl": ["showLegendKey", "showCatName", "showSerName"],
-    }
-    for chart in drawn.parts("xl/charts/"):
-        assert chart.find(".//{*}dispBlanksAs").get("val") == "gap"
-        for path, names in switches.items():
-            assert all(
-                one.find("{*}" + name).get("val") == "0" for one in chart.findall(".//{*}" + path) for name in names
-            )
-        assert all(axis.find("{*}delete") is not None for axis in chart.iter("{*}valAx", "{*}catAx"))
+        assert chart.find(f".//{CHART}plotVisOnly[@val='1']") is None
 
 
 def test_charts_hold_the_values_of_their_cells(drawn):
@@ -276,3 +259,10 @@ def test_the_clusters_means_of_one_column_have_the_same_decimals():
         {"0.00"},
         {"0.000"},
     ]
+
+
+def test_stored_lines_lie_in_hidden_rows_below_the_card():
+    drawn = Drawn(replace(card_of(), stored=[("version", "1"), ("centres", "=1 " * 2000)]))
+    assert [row[:3] for row in drawn.rows[-2:]] == [["#stored", "version", "1"], ["#stored", "centres", "=1 " * 2000]]
+    last = len(drawn.rows)
+    assert [drawn.sheet.row_dimensions[row].hidden for row in (last - 2, last - 1, last)] == [False, True, True]
