@@ -37,6 +37,8 @@ class Column:
     """The refusal for a run that would use it."""
     as_categories: "Callable[[], Column] | None" = None
     """Where stray text was read as missing (1, 2, "3+"): the column read again, with every value as a level."""
+    as_spelled: "Callable[[], Column] | None" = None
+    """The same wherever any cell is text, words such as "none" too: for matching levels that are already known."""
 
     @property
     def present(self) -> Bools:
