@@ -1,6 +1,6 @@
 """What is asked of a batch and of each file in it, and what comes back. All of it can go to another process."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -24,6 +24,8 @@ class Order:
     encoding: str | None = None
     language: str = field(default_factory=current_language)
     """For messages, and for cards unless the options name another."""
+    model: Sequence[tuple[str, str]] = ()
+    """The stored model that "assign" applies."""
 
 
 @dataclass(frozen=True)

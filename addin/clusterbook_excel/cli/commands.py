@@ -1,5 +1,6 @@
 """What the commands that work on files do."""
 
+from collections.abc import Sequence
 from importlib.resources import as_file, files
 from pathlib import Path
 from typing import Any
@@ -44,6 +45,7 @@ def analyse(
     jobs: int | None = None,
     scheduler: str | None = None,
     settings: Path | None = None,
+    model: Sequence[tuple[str, str]] = (),
     **options: object,
 ) -> int:
     collect_garbage_rarely()
@@ -56,7 +58,7 @@ def analyse(
         if clash:
             terminal.complain(_("Give either {first} or {second}, not both.").format(first=first, second=second))
             return WRONG_USAGE
-    order = Order(analysis, typed_options(options), sheet, range, all_sheets, encoding)
+    order = Order(analysis, typed_options(options), sheet, range, all_sheets, encoding, model=model)
     inputs = gather(paths, recursive)
     writes = bool(out or in_place or not json)
     output = Output(out and out.expanduser(), in_place, overwrite, writes, json, cards=not (json or inputs.several))

@@ -18,11 +18,11 @@ _PLACEHOLDERS = {"choice": "WORD", "integer": "N", "number": "X", "list": "A,B",
 
 
 @cache
-def _group(title: str, place: int) -> Group:
+def flag_group(title: str, place: int) -> Group:
     return Group(title, sort_key=place)
 
 
-def _flag(name: str, kind: Any, help_text: str, group: Group, default: object = None, **more: Any) -> Argument:
+def flag(name: str, kind: Any, help_text: str, group: Group, default: object = None, **more: Any) -> Argument:
     details = Parameter(help=help_text, group=group, show_default=False, **{"negative": (), **more})
     return Argument(name, Argument.KEYWORD_ONLY, default=default, annotation=Annotated[kind, details])
 
@@ -39,46 +39,46 @@ def with_flags(command: Callable[..., int], arguments: Sequence[Argument]) -> Ca
 
 
 def input_flags() -> list[Argument]:
-    group = _group(_("Input"), 1)
+    group = flag_group(_("Input"), 1)
     files = Parameter(name="FILE", help=_("Workbooks, CSV files, folders or patterns."), group=group, required=True)
     return [
         Argument("files", Argument.VAR_POSITIONAL, annotation=Annotated[str, files]),
-        _flag(
+        flag(
             "sheet",
             str | None,
             _("The sheet with the table; by default the first that has one."),
             group,
             metavar="NAME",
         ),
-        _flag(
+        flag(
             "range", str | None, _("Cells such as A1:F200, or the name of a Table or a range."), group, metavar="CELLS"
         ),
-        _flag("all_sheets", bool, _("Work on every visible sheet that has a table."), group, False),
-        _flag("recursive", bool, _("Look in subfolders too."), group, False),
-        _flag("encoding", str | None, _("The encoding of a CSV file, such as cp1251."), group, metavar="NAME"),
+        flag("all_sheets", bool, _("Work on every visible sheet that has a table."), group, False),
+        flag("recursive", bool, _("Look in subfolders too."), group, False),
+        flag("encoding", str | None, _("The encoding of a CSV file, such as cp1251."), group, metavar="NAME"),
     ]
 
 
 def settings_book_flag() -> Argument:
     text = _("A workbook whose settings sheet serves for all.")
-    return _flag("settings", Path | None, text, _group(_("Input"), 1), metavar="BOOK")
+    return flag("settings", Path | None, text, flag_group(_("Input"), 1), metavar="BOOK")
 
 
 def output_flags() -> list[Argument]:
-    group = _group(_("Output"), 2)
+    group = flag_group(_("Output"), 2)
     return [
-        _flag("out", Path | None, _("A file, or a folder; by default NAME.clusters.xlsx beside the input."), group),
-        _flag("overwrite", bool, _("Replace results that are already there."), group, False),
-        _flag("json", bool, _("Print the result as JSON; write a workbook only if told where."), group, False),
-        _flag("in_place", bool, _("Add the result to the input itself."), group, False),
+        flag("out", Path | None, _("A file, or a folder; by default NAME.clusters.xlsx beside the input."), group),
+        flag("overwrite", bool, _("Replace results that are already there."), group, False),
+        flag("json", bool, _("Print the result as JSON; write a workbook only if told where."), group, False),
+        flag("in_place", bool, _("Add the result to the input itself."), group, False),
     ]
 
 
 def batch_flags() -> list[Argument]:
-    group, positive = _group(_("Many files"), 3), validators.Number(gte=1)
+    group, positive = flag_group(_("Many files"), 3), validators.Number(gte=1)
     return [
-        _flag("jobs", int | None, _("Files worked on at once; by default one a core."), group, validator=positive),
-        _flag(
+        flag("jobs", int | None, _("Files worked on at once; by default one a core."), group, validator=positive),
+        flag(
             "scheduler",
             str | None,
             _("The address of a Dask scheduler to send the files to."),
@@ -90,10 +90,10 @@ def batch_flags() -> list[Argument]:
 
 def setting_flags(settings: Iterable[Setting]) -> list[Argument]:
     """Values stay text, for the settings to read as they do for every door."""
-    group = _group(_("Settings"), 4)
+    group = flag_group(_("Settings"), 4)
     kinds: dict[str, Any] = {"switch": bool | None, "list": list[str] | None}
     return [
-        _flag(
+        flag(
             setting.name,
             kinds.get(setting.shape, str | None),
             _described(setting),

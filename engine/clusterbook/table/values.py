@@ -74,7 +74,12 @@ class _Reader:
             column = self._typed(commonest)
         else:
             column = self._without_unit(int(counts[commonest] + others)) or self._as_text()
-        return replace(column, notes=(*column.notes, *self._error_notes()), unreadable=self._uncalculated())
+        return replace(
+            column,
+            notes=(*column.notes, *self._error_notes()),
+            unreadable=self._uncalculated(),
+            as_spelled=self._as_text if (self.cells.kinds == OTHER).any() else None,
+        )
 
     def _typed(self, sense: Sense) -> Column:
         fitting = self.senses == sense
@@ -175,7 +180,7 @@ class _Reader:
         uses: dict[str, int] = {}
         for spelling, count in zip(spellings, np.bincount(codes).tolist(), strict=True):
             uses[spelling] = uses.get(spelling, 0) + count
-        keys = {spelling: _level_key(spelling) for spelling in uses}
+        keys = {spelling: level_key(spelling) for spelling in uses}
         names: dict[str, str] = {}
         for spelling, key in keys.items():
             rival = names.setdefault(key, spelling)
@@ -226,7 +231,7 @@ class _Reader:
         return _('"{value}" ({cell})').format(value=shown, cell=self.locate(position))
 
 
-def _level_key(spelling: str) -> str:
+def level_key(spelling: str) -> str:
     return folded(unicodedata.normalize("NFKC", spelling)).removesuffix(".")
 
 

@@ -60,6 +60,7 @@ def test_many_strays_are_counted_and_a_few_quoted():
 
 def test_strays_can_be_levels_after_all():
     assert read([1, 2, 2, "3+"]).as_categories().levels == ("1", "2", "3+")
+    assert read(["None", "none"]).as_spelled().levels == ("None",)
 
 
 @pytest.mark.parametrize(
