@@ -91,6 +91,16 @@ def test_a_far_away_cell_costs_no_memory_and_is_kept(tmp_path):
     assert (sheet["XFD1048576"].value, sheet["C4"].value) == ("stray", 2)
 
 
+def test_a_small_table_far_below_a_wide_one_is_read_too(tmp_path):
+    def build(sheet, book):
+        sheet.write_row("B2", range(600))
+        sheet.write_row("C20001", ["far", 7, "=1+1"])
+
+    cells = cells_of(made(tmp_path / "in.xlsx", build, rows=[]))
+    assert cells.within(Area.parse("B20001:E20001")).tolist() == [[None, "far", 7, Uncalculated()]]
+    assert cells.value(2, 601) == 599 and cells.values.filled.sum() == 603 and not cells.origin
+
+
 def test_far_away_formatting_is_not_remarked_on(tmp_path):
     path = made(tmp_path / "in.xlsx", lambda sheet, book: sheet.write("XFD900000", None, book.add_format({"bold": 1})))
     cells = cells_of(path)
@@ -151,11 +161,15 @@ def test_entities_are_never_expanded(tmp_path, part):
 
 
 @settings(derandomize=True, max_examples=150, deadline=None)
-@given(part=st.sampled_from([SHEET, "xl/workbook.xml", "xl/styles.xml", "xl/tables/table1.xml", None]), data=st.data())
-def test_any_damage_gives_cells_or_a_refusal(tmp_path_factory, part, data):
+@given(
+    part=st.sampled_from([SHEET, "xl/workbook.xml", "xl/styles.xml", "xl/tables/table1.xml", None]),
+    place=st.integers(0, 10_000),
+    noise=st.sampled_from([b"", b"9", b"<", b"\xff"]),
+)
+def test_any_damage_gives_cells_or_a_refusal(tmp_path_factory, part, place, noise):
     def damaged(content):
-        start = data.draw(st.integers(0, len(content)))
-        return content[:start] + data.draw(st.sampled_from([b"", b"9", b"<", b"\xff"])) + content[start + 3 :]
+        start = place % len(content)
+        return content[:start] + noise + content[start + 3 :]
 
     path = made(tmp_path_factory.mktemp("damage") / "in.xlsx", lambda sheet, _: sheet.add_table("A1:B4"))
     if part:

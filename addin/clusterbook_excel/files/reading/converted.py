@@ -13,7 +13,7 @@ from clusterbook_excel.files.reading.layout import Layout
 from clusterbook_excel.files.reading.ods_layout import ods_layouts
 from clusterbook_excel.files.reading.source import Source
 from clusterbook_excel.files.reading.sparse import Scattered
-from clusterbook_excel.files.reading.values import sheet_cells
+from clusterbook_excel.files.reading.values import sheet_cells, with_marks
 
 
 class ConvertedWorkbook:
@@ -33,13 +33,13 @@ class ConvertedWorkbook:
     def sheets(self) -> Sequence[SheetEntry]:
         return self._entries
 
-    def cells(self, sheet: str, rows: range | None = None) -> SheetCells:
+    def cells(self, sheet: str) -> SheetCells:
         if sheet not in self._read:
             position = [entry.name for entry in self._entries].index(sheet)
             with self.source.reading():
                 layout = _unless_sparse(sheet, self._layout(position))
                 values = self._workbook.get_sheet_by_index(position, load_merged_cells=False)
-                self._read[sheet] = sheet_cells(sheet, values, layout)
+                self._read[sheet] = with_marks(sheet_cells(sheet, values, layout), layout)
         return self._read[sheet]
 
     def first_cell(self, sheet: str) -> object:

@@ -46,7 +46,7 @@ class TextWorkbook:
     def sheets(self) -> Sequence[SheetEntry]:
         return [SheetEntry(self._name)]
 
-    def cells(self, sheet: str, rows: range | None = None) -> SheetCells:
+    def cells(self, sheet: str) -> SheetCells:
         return self._cells
 
     def first_cell(self, sheet: str) -> object:

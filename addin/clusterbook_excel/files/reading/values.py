@@ -17,7 +17,7 @@ def sheet_cells(name: str, sheet: calamine.CalamineSheet, layout: Layout) -> She
     top, left = sheet.start or (0, 0)
     # The iterator starts at the sheet's first row, but at the first column in use.
     rows = islice(sheet.iter_rows(preserve_errors=True, empty_as_none=True), top, None) if sheet.start else ()
-    cells = SheetCells(
+    return SheetCells(
         name,
         Loose.from_rows(map(_with_own_errors, rows), sheet.width),
         top + 1,
@@ -29,6 +29,10 @@ def sheet_cells(name: str, sheet: calamine.CalamineSheet, layout: Layout) -> She
         layout.auto_filter,
         layout.taken,
     )
+
+
+def with_marks(cells: SheetCells, layout: Layout) -> SheetCells:
+    """With the cells that calamine misses or misreads put right."""
     return _marked(_marked(cells, layout.uncalculated, Uncalculated()), layout.errors, CellError())
 
 

@@ -4,7 +4,7 @@ import re
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from tempfile import TemporaryFile
 
@@ -20,8 +20,8 @@ from clusterbook_excel.files.ooxml.sheet_stream import SheetStream, attribute
 from clusterbook_excel.files.ooxml.structure import Structure
 from clusterbook_excel.files.reading.layout import Layout
 from clusterbook_excel.files.reading.source import Source
-from clusterbook_excel.files.reading.sparse import cropped, dense_core
-from clusterbook_excel.files.reading.values import sheet_cells
+from clusterbook_excel.files.reading.sparse import Core
+from clusterbook_excel.files.reading.values import sheet_cells, with_marks
 from clusterbook_excel.files.reading.xlsx_layout import scan, tables_of
 
 _REFERENCE = re.compile(r"(?:'((?:[^']|'')+)'|([^'!,()\[\]]+))!([$A-Z0-9:]+)(?:,|$)")
@@ -47,13 +47,13 @@ class XlsxWorkbook:
     def sheets(self) -> Sequence[SheetEntry]:
         return [SheetEntry(sheet.name, sheet.visible, sheet.part is not None) for sheet in self._sheets]
 
-    def cells(self, sheet: str, rows: range | None = None) -> SheetCells:
+    def cells(self, sheet: str) -> SheetCells:
         with self.source.reading():
             layout = scan(self._structure, self._parts[sheet])
             workbook = self._calamine
             if layout.is_sparse:
-                return self._without_strays(sheet, layout)
-            return sheet_cells(sheet, self._load(workbook, sheet), layout)
+                return self._sparse_cells(sheet, layout)
+            return with_marks(sheet_cells(sheet, self._load(workbook, sheet), layout), layout)
 
     def first_cell(self, sheet: str) -> object:
         with self.source.reading():
@@ -95,20 +95,23 @@ class XlsxWorkbook:
         position = next(known.position for known in self._sheets if known.name == sheet)
         return workbook.get_sheet_by_index(position, load_merged_cells=False)
 
-    def _without_strays(self, sheet: str, layout: Layout) -> SheetCells:
+    def _sparse_cells(self, sheet: str, layout: Layout) -> SheetCells:
         part, package = self._package[self._parts[sheet]], self.package()
-        core, strays = dense_core(part, sheet)
-        layout.taken += strays
-        layout.uncalculated = [(r, c) for r, c in layout.uncalculated if core and r in core.rows and c in core.columns]
+        core = Core.of(part, sheet)
         for other in self._parts.values():
             package.put_bytes(other, b"")
-        package.put(cropped(part, core or Area(1, 1, 1, 1)))
+        package.put(replace(part, produce=partial(core.squeezed, part)))
         with TemporaryFile() as file:
             package.write(file, _("Reading the workbook"))
             file.seek(0)
-            cells = sheet_cells(sheet, self._load(CalamineWorkbook.from_filelike(file), sheet), layout)
-        remark = _("Cells far from all the others were not read: {areas}.").format(areas=listing(strays))
-        return replace(cells, origin=remark if strays else "")
+            cells = core.spread(sheet_cells(sheet, self._load(CalamineWorkbook.from_filelike(file), sheet), layout))
+        rows, columns = cells.area.rows, cells.area.columns
+        layout.uncalculated = [
+            (row, column) for row, column in layout.uncalculated if row in rows and column in columns
+        ]
+        remark = _("Cells far from all the others were not read: {areas}.").format(areas=listing(core.strays))
+        cells = replace(cells, taken=[*cells.taken, *core.strays], origin=remark if core.strays else "")
+        return with_marks(cells, layout)
 
     @cached_property
     def _calamine(self) -> CalamineWorkbook:
