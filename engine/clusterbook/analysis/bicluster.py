@@ -64,12 +64,15 @@ class Biclustering(BiclusterResult):
     @property
     def row_labels(self) -> "pd.Series[int] | None":
         """The group of each row, under the methods that partition the table."""
-        labels = self.fit.groups and self.data.on_table(_or_none(self.fit.groups.rows))
-        return None if labels is None else pd.Series(labels, self.data.table.index, "Int64")
+        if self.fit.groups is None:
+            return None
+        return pd.Series(self.data.on_table(_or_none(self.fit.groups.rows)), self.data.table.index).astype("Int64")
 
     @property
     def column_labels(self) -> "pd.Series[int] | None":
-        return self.fit.groups and pd.Series(_or_none(self.fit.groups.columns), self.data.names, "Int64")
+        if self.fit.groups is None:
+            return None
+        return pd.Series(_or_none(self.fit.groups.columns), self.data.names).astype("Int64")
 
     def submatrix(self, bicluster: int) -> pd.DataFrame:
         """The values of a bicluster on the original scale, with its rows in the table's order."""

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from clusterbook.analysis.result import Result, lazy
-from clusterbook.biclustering.blocks import Fit, Values, mean_squared_residue
+from clusterbook.biclustering.bimax import is_binary
+from clusterbook.biclustering.blocks import Fit, mean_squared_residue
 from clusterbook.biclustering.methods import METHODS, fit_each
 from clusterbook.geometry.preparation import Needs, Prepared, prepare
 from clusterbook.language import _, number
@@ -37,6 +38,10 @@ def ready(table: Table, requested: BiclusterSettings, comparing: bool) -> tuple[
     name = "k" if not comparing else "k_max" if settings.was_set("k_max") else "k_min"
     needed: int = getattr(settings, name)
     data = prepare(table, settings, Needs(rows=max(2, needed)))
+    if settings.method == "bimax" and is_binary(data.raw):
+        as_it_is = note("binary_table", _("Every value is 0 or 1, so the table was taken as it is: 1 is high."))
+        settings = settings.changed(as_it_is, standardize=False, standardize_rows=False)
+        data = prepare(table, settings)
     height, width = data.matrix.shape
     most = min(height, width) if METHODS[settings.method].column_for_each else height
     if needed > most:
@@ -51,7 +56,7 @@ def ready(table: Table, requested: BiclusterSettings, comparing: bool) -> tuple[
 
 
 def search(data: Prepared, ks: Sequence[int], settings: BiclusterSettings) -> list[Fit]:
-    return fit_each(Values(data.matrix, data.raw), ks, settings, settings.fit_seed)
+    return fit_each(data.matrix, ks, settings, settings.fit_seed)
 
 
 def _k_is_ignored(settings: BiclusterSettings) -> list[Note]:

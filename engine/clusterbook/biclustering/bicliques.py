@@ -23,7 +23,7 @@ def best_biclique(ones: Bools, fresh: Bools, min_rows: int, min_columns: int) ->
     """The block, if any has a fresh cell, and whether the search proved that there is no better one."""
     if ones.shape[1] > ones.shape[0]:  # The search branches on columns, so they should be the few.
         block, proven = best_biclique(ones.T, fresh.T, min_columns, min_rows)
-        return block and Block(block.columns, block.rows), proven
+        return block and block.transposed, proven
     one_bits, fresh_bits, everyone = _packed(ones), _packed(fresh), _packed(np.ones((len(ones), 1), bool))[0]
     width, best_rows = ones.shape[1], np.zeros_like(everyone)
     best = _descend(one_bits, fresh_bits, np.empty_like(everyone), min_rows, min_columns, best_rows, pulse())

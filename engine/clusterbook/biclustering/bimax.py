@@ -8,17 +8,17 @@ from functools import partial
 
 import numpy as np
 
-from clusterbook.arrays import Bools
+from clusterbook.arrays import Floats
 from clusterbook.biclustering.bicliques import best_biclique
-from clusterbook.biclustering.blocks import Block, Fit, Values
+from clusterbook.biclustering.blocks import Block, Fit
 from clusterbook.language import _
 from clusterbook.notes import note
 from clusterbook.parallel import run_one
 from clusterbook.settings.biclustering import BiclusterSettings
 
 
-def bimax(values: Values, k: int, settings: BiclusterSettings, seed: int) -> Fit:
-    ones = high_cells(values, settings.quantile)
+def bimax(matrix: Floats, k: int, settings: BiclusterSettings, seed: int) -> Fit:
+    ones = matrix > (0 if is_binary(matrix) else np.quantile(matrix, settings.quantile, axis=0))
     fresh, blocks, exhaustive = ones.copy(), list[Block](), True
     while len(blocks) < k:
         search = partial(best_biclique, ones, fresh, settings.min_rows, settings.min_columns)
@@ -32,8 +32,5 @@ def bimax(values: Values, k: int, settings: BiclusterSettings, seed: int) -> Fit
     return Fit(blocks, notes=[] if exhaustive else [note("search_bounded", text)])
 
 
-def high_cells(values: Values, quantile: float) -> Bools:
-    ones: Bools = values.raw == 1
-    if not (ones | (values.raw == 0)).all():
-        ones = values.matrix > np.quantile(values.matrix, quantile, axis=0)
-    return ones
+def is_binary(matrix: Floats) -> bool:
+    return bool(((matrix == 0) | (matrix == 1)).all())

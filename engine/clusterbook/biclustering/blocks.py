@@ -2,12 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from clusterbook.arrays import Bools, Floats, Ints
 from clusterbook.notes import Note
+
+Reals = NDArray[Any]
+"""In single precision for a search, or in double."""
+ROUNDING = 1e-26
+"""A mean square this small beside that of the values is rounding error."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,19 +41,15 @@ class Block:
         """Only with two rows and two columns is there a residue to measure."""
         return min(len(self.rows), len(self.columns)) >= 2
 
+    @property
+    def transposed(self) -> "Block":
+        return Block(self.columns, self.rows)
+
     def meets(self, other: "Block") -> bool:
         return not (set(self.columns).isdisjoint(other.columns) or set(self.rows).isdisjoint(other.rows))
 
     def same_as(self, other: "Block") -> bool:
         return np.array_equal(self.rows, other.rows) and np.array_equal(self.columns, other.columns)
-
-
-@dataclass(frozen=True, eq=False)
-class Values:
-    """The same cells twice: as they are analysed, and on the user's scale."""
-
-    matrix: Floats
-    raw: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,8 +80,13 @@ def additive_fit(values: Floats) -> Floats:
 
 
 def mean_squared_residue(values: Floats) -> float:
-    residues = (values - additive_fit(values)).ravel()
-    return float(residues @ residues / len(residues))
+    return mean_square(values - additive_fit(values), values)
+
+
+def mean_square(deviations: Floats, values: Floats) -> float:
+    """Exactly 0 where the deviations are no more than the rounding of the values."""
+    square = np.vdot(deviations, deviations) / deviations.size
+    return float(square) if square > ROUNDING * np.vdot(values, values) / values.size else 0.0
 
 
 def memberships(members: Sequence[Ints], count: int) -> Bools:

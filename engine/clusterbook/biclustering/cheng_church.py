@@ -3,10 +3,12 @@
 Cheng and Church (2000), Biclustering of expression data, Proceedings of ISMB 8.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from clusterbook.arrays import Floats, Ints
-from clusterbook.biclustering.blocks import Block, Fit, Values, additive_fit, mean_squared_residue
+from clusterbook.biclustering.blocks import ROUNDING, Block, Fit, additive_fit, mean_squared_residue
 from clusterbook.biclustering.coherent_starts import Starts, line_residues
 from clusterbook.language import _
 from clusterbook.notes import Note, note
@@ -15,22 +17,24 @@ from clusterbook.progress import listener
 from clusterbook.seeds import stream
 from clusterbook.settings.biclustering import BiclusterSettings
 
-FALLBACK_DELTA = 0.2  # Where no block stands out to read a ceiling from.
+_FALLBACK_DELTA = 0.2  # Where no block stands out to read a ceiling from.
 _HEADROOM = 1.1  # Of a ceiling that is read from a block, so that rows as good as its own can join.
 _LONG_AXIS = 100
-_ROUNDING = 1e-24  # Of the matrix's mean square.
 
 
-def cheng_church(values: Values, k: int, settings: BiclusterSettings, seed: int) -> Fit:
+def cheng_church(matrix: Floats, k: int, settings: BiclusterSettings, seed: int) -> Fit:
+    if matrix.shape[1] > len(matrix):  # The residue treats both sides alike, and pairs are best taken on the shorter.
+        turned = cheng_church(np.ascontiguousarray(matrix.T), k, settings, seed)
+        return replace(turned, blocks=[block.transposed for block in turned.blocks])
     task = _("Looking for coherent blocks")
-    return run_one(lambda: _find(values.matrix, k, settings, stream(seed, "cheng_church"), task), task)
+    return run_one(lambda: _find(matrix, k, settings, stream(seed, "cheng_church"), task), task)
 
 
 def _find(matrix: Floats, k: int, settings: BiclusterSettings, random: np.random.Generator, task: str) -> Fit:
     whole = mean_squared_residue(matrix)
-    rounding = _ROUNDING * float(np.square(matrix).mean())
+    rounding = ROUNDING * float(np.square(matrix).mean())
     everything = Block(np.arange(matrix.shape[0]), np.arange(matrix.shape[1]))
-    if whole <= rounding:
+    if not whole:
         return Fit([everything])
     masked, covered = matrix.copy(), np.zeros(matrix.shape, bool)
     starts = Starts(masked, whole, random)
@@ -60,7 +64,7 @@ def _ceiling_and_starts(
     if settings.delta != "auto":
         return settings.delta, [everything, *blocks]
     if max(surprises) <= 0:
-        return FALLBACK_DELTA, [everything, *blocks]
+        return _FALLBACK_DELTA, [everything, *blocks]
     block = blocks[np.argmax(surprises)]
     return _HEADROOM * mean_squared_residue(masked[block.cells]) / whole, [block]
 

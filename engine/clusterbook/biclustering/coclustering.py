@@ -5,7 +5,8 @@ Dhillon (2001), Co-clustering documents and words using bipartite spectral graph
 
 import numpy as np
 
-from clusterbook.biclustering.blocks import Block, Checkerboard, Fit, Values
+from clusterbook.arrays import Floats
+from clusterbook.biclustering.blocks import Block, Checkerboard, Fit
 from clusterbook.biclustering.singular import (
     after_first_pair,
     grouped,
@@ -17,8 +18,8 @@ from clusterbook.biclustering.singular import (
 from clusterbook.settings.biclustering import BiclusterSettings
 
 
-def coclustering(values: Values, k: int, settings: BiclusterSettings, seed: int) -> Fit:
-    weights, kept_rows, kept_columns = weights_of(values.matrix)
+def coclustering(matrix: Floats, k: int, settings: BiclusterSettings, seed: int) -> Fit:
+    weights, kept_rows, kept_columns = weights_of(matrix)
     # The paper's ⌈log₂ k⌉ pairs flatten four or more equal groups onto one another; k − 1 keep them apart.
     left, _values, right = singular_pairs(after_first_pair(weights), max(1, k - 1))
     sums = np.concatenate([weights.sum(axis=1), weights.sum(axis=0)])

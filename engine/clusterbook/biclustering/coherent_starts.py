@@ -45,7 +45,7 @@ class Starts:
         """Follow the masking of a block that was found."""
         values = (masked[block.cells] - self._centre[block.columns]) / self._unit
         self._by_row[block.cells] = self._by_column.T[block.cells] = values
-        inside = np.isin(self._pairs, block.columns).all(axis=1)
+        inside = np.isin(self._pairs[:, 0], block.columns) & np.isin(self._pairs[:, 1], block.columns)
         self._widths[inside] = self._narrowest(self._pairs[inside])
         self._tried = {at: one for at, one in self._tried.items() if not (inside[at] or one[1].meets(block))}
 
@@ -134,4 +134,4 @@ def _some_pairs(width: int, most: int, random: np.random.Generator) -> Ints:
 def _log_choices(length: int) -> Floats:
     """The log of the number of ways to pick 0, 1, ... of `length` lines, and to pick that count."""
     factorials: Floats = gammaln(np.arange(1, length + 2))
-    return factorials[-1] - factorials - factorials[::-1] + float(np.log(length))
+    return float(factorials[-1] + np.log(length)) - factorials - factorials[::-1]

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from clusterbook.arrays import Bools, Floats
-from clusterbook.biclustering.blocks import Block, Fit, Values
+from clusterbook.biclustering.blocks import Block, Fit, Reals
 from clusterbook.kernels.compiler import kernel, step
 from clusterbook.language import _
 from clusterbook.parallel import checkpoint, run_each
@@ -20,6 +20,7 @@ _BATCHES, _STARTS_IN_A_BATCH = 2, 5  # A batch reads the matrix once for all its
 _PENALTY = 0.03
 _FREE_CYCLES = 30  # Without the penalty, which would hold a loading at 0 before its factor has taken shape.
 _SMALL = 1e-3  # Keeps noise variances, and the bases of negative powers, off 0.
+_LARGEST = 1e12  # Of a scaled value, so that sums of its square fit single precision.
 _SETTLED = 1e-4
 
 
@@ -38,8 +39,8 @@ class _Solution:
         return float(np.log(self.noise).sum() / 2 + np.log(np.abs(self.factors).mean(axis=1) + _SMALL).sum())
 
 
-def fabia(values: Values, k: int, settings: BiclusterSettings, seed: int) -> Fit:
-    matrix = _robustly_scaled(values.matrix)
+def fabia(unscaled: Floats, k: int, settings: BiclusterSettings, seed: int) -> Fit:
+    matrix = _robustly_scaled(unscaled)
     single = matrix.astype(np.float32)
     batches = run_each(
         lambda batch: _fit_batch(single, k, settings, stream(seed, "fabia", batch)),
@@ -61,7 +62,7 @@ def _robustly_scaled(matrix: Floats) -> Floats:
     low, median, high = np.quantile(matrix, [0.25, 0.5, 0.75], axis=1, keepdims=True)
     spread = high - low
     scaled: Floats = (matrix - median) / np.where(spread > 1e-9 * np.abs(matrix).max(axis=1, keepdims=True), spread, 1)
-    return scaled
+    return scaled.clip(-_LARGEST, _LARGEST)
 
 
 def _stronger_side(factor: Floats, threshold: float) -> Bools:
@@ -69,7 +70,7 @@ def _stronger_side(factor: Floats, threshold: float) -> Bools:
     return above if factor[above].sum() >= -factor[below].sum() else below
 
 
-def _fit_batch(matrix: Floats, k: int, settings: BiclusterSettings, random: np.random.Generator) -> list[_Solution]:
+def _fit_batch(matrix: Reals, k: int, settings: BiclusterSettings, random: np.random.Generator) -> list[_Solution]:
     """Several starts side by side: the first axis of every array is the start."""
     starts, (height, width) = _STARTS_IN_A_BATCH, matrix.shape
     mean_squares = np.square(matrix).mean(axis=1)

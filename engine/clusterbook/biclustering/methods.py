@@ -3,8 +3,9 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
+from clusterbook.arrays import Floats
 from clusterbook.biclustering.bimax import bimax
-from clusterbook.biclustering.blocks import Fit, Values
+from clusterbook.biclustering.blocks import Fit
 from clusterbook.biclustering.cheng_church import cheng_church
 from clusterbook.biclustering.coclustering import coclustering
 from clusterbook.biclustering.fabia import fabia
@@ -15,8 +16,8 @@ from clusterbook.settings.biclustering import BiclusterSettings, MethodName
 
 @dataclass(frozen=True)
 class Method:
-    fit: Callable[[Values, int, BiclusterSettings, int], Fit]
-    """Takes the values, k, the settings and a seed."""
+    fit: Callable[[Floats, int, BiclusterSettings, int], Fit]
+    """Takes the analysis matrix, k, the settings and a seed."""
     seconds: float
     """Roughly, for one bicluster in a million cells."""
     one_by_one: bool = False
@@ -39,11 +40,11 @@ METHODS: dict[MethodName, Method] = {
 _USUAL_COUNT = 5  # Of the biclusters that a method finds when it settles their number itself.
 
 
-def fit_each(values: Values, ks: Sequence[int], settings: BiclusterSettings, seed: int) -> list[Fit]:
+def fit_each(matrix: Floats, ks: Sequence[int], settings: BiclusterSettings, seed: int) -> list[Fit]:
     method = METHODS[settings.method]
     if not method.one_by_one:
-        return [method.fit(values, k, settings, seed) for k in ks]
-    longest = method.fit(values, max(ks), settings, seed)
+        return [method.fit(matrix, k, settings, seed) for k in ks]
+    longest = method.fit(matrix, max(ks), settings, seed)
     return [replace(longest, blocks=longest.blocks[:k]) for k in ks]
 
 

@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 
 from clusterbook.arrays import Bools, Floats, Ints
-from clusterbook.biclustering.blocks import Block, Fit, Values, additive_fit
+from clusterbook.biclustering.blocks import ROUNDING, Block, Fit, Reals, additive_fit
 from clusterbook.language import _
 from clusterbook.notes import note
 from clusterbook.parallel import checkpoint, run_each, run_one
@@ -23,7 +23,7 @@ _DIRECTIONS = 6  # Leading singular vectors, whose two extreme columns each star
 _ROUNDS = 8
 _FINALISTS = 3
 _BACK_FITS = 50
-_ROUNDING = 1e-12  # Of the matrix's sum of squares.
+_EXACT = 1e-12  # The share of the sum of squares that back-fitting may leave of a perfect fit.
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,10 +40,10 @@ class Layer:
         return float(np.square(self.effects).sum())
 
 
-def plaid(values: Values, k: int, settings: BiclusterSettings, seed: int) -> Fit:
-    model = _Model(values.matrix.copy(), [], settings)
+def plaid(matrix: Floats, k: int, settings: BiclusterSettings, seed: int) -> Fit:
+    model = _Model(matrix.copy(), [], settings)
     model.back_fit()
-    nothing_left = _ROUNDING * np.square(values.matrix).sum()
+    nothing_left = max(_EXACT * model.error, ROUNDING * float(np.vdot(matrix, matrix)))
     for position in range(settings.max_layers):
         layer = _next_layer(model.residual, settings, seed, position) if model.error > nothing_left else None
         if layer is None:
@@ -125,7 +125,7 @@ def _next_layer(residual: Floats, settings: BiclusterSettings, seed: int, positi
     """The best layer of the residual, if it beats the best of every copy that is shuffled within its columns."""
     task = _("Looking for layer {number}").format(number=position + 1)
     # Single precision is enough for a search; column after column in memory is what shuffling wants.
-    scaled = np.asfortranarray(residual / np.abs(residual).max(), np.float32)
+    scaled: Reals = np.asfortranarray(residual / np.abs(residual).max(), np.float32)
     layer = run_one(lambda: _best_layer(scaled, settings, stream(seed, "plaid", position)), task)
     if layer is None:
         return None
@@ -142,12 +142,12 @@ def _next_layer(residual: Floats, settings: BiclusterSettings, seed: int, positi
     return None if beaten.is_set() else Layer.fitted(residual, layer.block)
 
 
-def _best_layer(residual: Floats, settings: BiclusterSettings, random: np.random.Generator) -> Layer | None:
+def _best_layer(residual: Reals, settings: BiclusterSettings, random: np.random.Generator) -> Layer | None:
     layers = [_settled(residual, block, settings) for block in _level_blocks(residual, random)]
     return max(filter(None, layers), key=lambda layer: layer.sum_of_squares, default=None)
 
 
-def _level_blocks(residual: Floats, random: np.random.Generator) -> list[Block]:
+def _level_blocks(residual: Reals, random: np.random.Generator) -> list[Block]:
     """The best few blocks of one high or low level, by binary least squares from many starts at once."""
     origins = np.tile(_telling_columns(residual, random), 2)
     signs = np.repeat(np.array([[1], [-1]], residual.dtype), len(origins) // 2, axis=0)
@@ -168,17 +168,19 @@ def _level_blocks(residual: Floats, random: np.random.Generator) -> list[Block]:
     return [Block.where(rows[start], columns[start]) for start in distinct[:_FINALISTS]]
 
 
-def _telling_columns(residual: Floats, random: np.random.Generator) -> Ints:
+def _telling_columns(residual: Reals, random: np.random.Generator) -> Ints:
+    """By correlations, not covariances: z-scores shrink the noise of the very columns that hold a layer."""
     width = residual.shape[1]
     if width <= 2 * _DIRECTIONS:
         return np.arange(width)
     directions = random.standard_normal((width, _DIRECTIONS)).astype(residual.dtype)
-    for _round in range(3):
-        directions = np.linalg.qr(residual.T @ (residual @ directions)).Q
+    lengths = np.sqrt(np.einsum("ij,ij->j", residual, residual) + 1e-30)[:, None]
+    for _round in range(4):
+        directions = np.linalg.qr(residual.T @ (residual @ (directions / lengths)) / lengths).Q
     return np.union1d(directions.argmax(axis=0), directions.argmin(axis=0))
 
 
-def _upper_group(scores: Floats, members: Bools) -> Bools:
+def _upper_group(scores: Reals, members: Bools) -> Bools:
     """In each line, the scores that lie nearer to the members' mean than to 0."""
     for _round in range(2):
         level = np.einsum("ij,ij->i", scores, members) / np.maximum(np.count_nonzero(members, axis=1), 1)
@@ -186,20 +188,34 @@ def _upper_group(scores: Floats, members: Bools) -> Bools:
     return members
 
 
-def _settled(residual: Floats, block: Block, settings: BiclusterSettings) -> Layer | None:
+def _settled(residual: Reals, block: Block, settings: BiclusterSettings) -> Layer | None:
     """Update and prune rows and columns in turn, until they stand still; None if too few are left."""
+    row_sums, column_sums = (residual.sum(axis=1), residual.sum(axis=0)) if settings.background else (None, None)
     for _round in range(_ROUNDS):
         if not block.is_two_way:
             break
-        rows = _members(residual[:, block.columns], block.rows, settings.row_release)
-        columns = _members(residual[rows].T, block.columns, settings.column_release) if len(rows) else rows
+        rows = _members(_strip(residual, block.columns, row_sums), block.rows, settings.row_release)
+        if len(rows) < 2:
+            return None
+        columns = _members(_strip(residual.T, rows, column_sums), block.columns, settings.column_release)
         block, before = Block(rows, columns), block
         if block.same_as(before):
             break
     return Layer.fitted(residual, block) if block.is_two_way else None
 
 
-def _members(lines: Floats, inside: Ints, release: float) -> Ints:
+def _strip(residual: Reals, columns: Ints, row_sums: Reals | None) -> Reals:
+    """Some columns of the residual, as they would be if each row's background effect came from the other columns.
+
+    Otherwise the background soaks up part of a layer, most of all in the rows that belong to several.
+    """
+    strip, others = residual[:, columns], residual.shape[1] - len(columns)
+    if row_sums is not None and others > 1:
+        strip -= ((row_sums - strip.sum(axis=1)) / others)[:, None]
+    return strip
+
+
+def _members(lines: Reals, inside: Ints, release: float) -> Ints:
     """The lines that the layer fits better than 0 does, and of which it explains more than the share `release`."""
     profile, width = lines[inside].mean(axis=0), lines.shape[1]
     gain = 2 * (lines @ profile) - profile @ profile

@@ -10,7 +10,7 @@ from clusterbook.refusals import Refusal
 from clusterbook.settings.clustering import ClusterSettings
 
 _STARTS = 10
-_NEGLIGIBLE = 1e-12  # A squared singular value, as a share of the largest.
+_NEGLIGIBLE = 1e-12  # A singular value, or its square beside the largest. Normalised matrices are of order 1.
 
 
 def weights_of(matrix: Floats) -> tuple[Floats, Bools, Bools]:
@@ -40,7 +40,9 @@ def after_first_pair(weights: Floats) -> Floats:
     Subtracting that pair is exact. Dropping the first computed one is not, when blocks are unconnected and it ties.
     """
     total = weights.sum() or 1.0
-    return rescaled(weights) - np.outer(np.sqrt(weights.sum(axis=1) / total), np.sqrt(weights.sum(axis=0) / total))
+    rest = rescaled(weights)
+    rest -= np.outer(np.sqrt(weights.sum(axis=1) / total), np.sqrt(weights.sum(axis=0) / total))
+    return rest
 
 
 def singular_pairs(matrix: Floats, count: int) -> tuple[Floats, Floats, Floats]:
@@ -50,7 +52,7 @@ def singular_pairs(matrix: Floats, count: int) -> tuple[Floats, Floats, Floats]:
         return left, values, right
     squares, right = np.linalg.eigh(matrix.T @ matrix)
     squares, right = squares[::-1][:count], right[:, ::-1][:, :count]
-    squares = np.where(squares > _NEGLIGIBLE * squares[0], squares, 0)
+    squares = np.where(squares > _NEGLIGIBLE * max(squares[0], _NEGLIGIBLE), squares, 0)
     return matrix @ right * inverse_roots(squares), np.sqrt(squares), right * (squares > 0)
 
 

@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 
 from clusterbook.arrays import Floats
-from clusterbook.biclustering.blocks import Block, Checkerboard, Fit, Values, additive_fit
+from clusterbook.biclustering.blocks import Block, Checkerboard, Fit, additive_fit
 from clusterbook.biclustering.singular import (
     after_first_pair,
     grouped,
@@ -27,8 +27,8 @@ _BALANCING_ROUNDS = 1000
 _BALANCED = 1e-6
 
 
-def spectral(values: Values, k: int, settings: BiclusterSettings, seed: int) -> Fit:
-    matrix = values.matrix
+def spectral(whole: Floats, k: int, settings: BiclusterSettings, seed: int) -> Fit:
+    matrix = whole
     if settings.normalization == "log":
         kept_rows, kept_columns = (np.ones(length, bool) for length in matrix.shape)
         logs = np.log(matrix + max(1 - matrix.min(), 0))
@@ -37,7 +37,7 @@ def spectral(values: Values, k: int, settings: BiclusterSettings, seed: int) -> 
         weights, kept_rows, kept_columns = weights_of(matrix)
         matrix = matrix[np.ix_(kept_rows, kept_columns)]
         normalised, dropped = after_first_pair(weights if settings.normalization == "scale" else _balanced(weights)), 1
-    counts, notes = _counts(settings, *matrix.shape, dropped)
+    counts, notes = _counts(settings, len(matrix), matrix.shape[1], dropped)
     left, _values, right = singular_pairs(normalised, counts["vectors"] - dropped)
     left = _most_step_like(left, counts["groups"], counts["best_vectors"], seed)
     right = _most_step_like(right, counts["column_groups"], counts["best_vectors"], seed)
@@ -45,7 +45,7 @@ def spectral(values: Values, k: int, settings: BiclusterSettings, seed: int) -> 
         on_all_lines(grouped(matrix @ right, counts["groups"], seed), kept_rows),
         on_all_lines(grouped(matrix.T @ left, counts["column_groups"], seed), kept_columns),
     )
-    return Fit(_tight_blocks(values.matrix, groups, settings), groups, notes=notes, settled=counts)
+    return Fit(_tight_blocks(whole, groups, settings), groups, notes=notes, settled=counts)
 
 
 def _counts(settings: BiclusterSettings, height: int, width: int, dropped: int) -> tuple[dict[str, int], list[Note]]:

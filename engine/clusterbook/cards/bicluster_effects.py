@@ -8,7 +8,7 @@ import numpy as np
 from clusterbook.analysis.bicluster import Biclustering
 from clusterbook.analysis.choose_biclusters import BiclusterChoice
 from clusterbook.cards.bicluster_tables import GridColumn, grid_of, numbered, plotted
-from clusterbook.cards.model import Axis, Block, Chart, Format, Series
+from clusterbook.cards.model import Axis, Block, Chart, Format, Series, Text
 from clusterbook.language import _, number
 from clusterbook.notes import Unavailable
 from clusterbook.validation.bicluster_effects import Diagnostics
@@ -19,6 +19,8 @@ _REFERENCE = 0.8
 def effects_of_each(result: Biclustering) -> list[Block]:
     if not (found := result.diagnostics):
         return []
+    if isinstance(found.row_f, Unavailable) or isinstance(found.column_f, Unavailable):
+        return [_no_effects()]
 
     def column(header: str, shown_as: Format, figure: str) -> GridColumn:
         return header, shown_as, [one if isinstance(one, Unavailable) else getattr(one, figure) for one in found.blocks]
@@ -31,9 +33,8 @@ def effects_of_each(result: Biclustering) -> list[Block]:
         column(_("Column p"), "index", "column_p"),
     ]
     reading = [_reading(), _("p is against blocks of cells drawn at random from the whole table.")]
-    if isinstance(found.row_f, float) and isinstance(found.column_f, float):
-        text = _("The mean F is {rows} for rows and {columns} for columns.")
-        reading.append(text.format(rows=number(found.row_f, "#,##0.0"), columns=number(found.column_f, "#,##0.0")))
+    text = _("The mean F is {rows} for rows and {columns} for columns.")
+    reading.append(text.format(rows=number(found.row_f, "#,##0.0"), columns=number(found.column_f, "#,##0.0")))
     shares = [
         Series(_("Significant"), plotted([found.row_share, found.column_share]), colour="accent", in_legend=False)
     ]
@@ -45,6 +46,8 @@ def effects_by_k(result: BiclusterChoice) -> list[Block]:
     found: Sequence[Diagnostics] = result.diagnostics
     if not found:
         return []
+    if all(isinstance(one.row_f, Unavailable) for one in found):
+        return [_no_effects()]
     rows, columns = [one.row_share for one in found], [one.column_share for one in found]
     table: list[GridColumn] = [
         ("k", "count", list(result.ks)),
@@ -59,6 +62,11 @@ def effects_by_k(result: BiclusterChoice) -> list[Block]:
     ]
     chart = _chart("line", _("Number of biclusters"), [str(k) for k in result.ks], shares)
     return [grid_of("effects", _("Row and column effects"), [_reading()], table), chart]
+
+
+def _no_effects() -> Text:
+    text = _("There is no F ratio to give: it needs a bicluster of at least 2 × 2 that is not exactly additive.")
+    return Text(_("Row and column effects"), [text])
 
 
 def _reading() -> str:

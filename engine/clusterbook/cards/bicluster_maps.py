@@ -104,7 +104,7 @@ def _marks(result: Biclustering, rows: Ints, columns: Ints) -> tuple[MarkedCells
 
 
 def _thinned(order: Ints, most: int) -> Ints:
-    return order[np.linspace(0, len(order) - 1, min(most, len(order))).round().astype(int)]
+    return order.take(np.linspace(0, len(order) - 1, min(most, len(order))).round().astype(np.int64))
 
 
 def _members_first(order: Ints, members: list[Ints], most: int) -> Ints:

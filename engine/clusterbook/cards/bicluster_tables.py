@@ -85,6 +85,7 @@ def summary(result: Biclustering) -> Grid:
     reading = [
         _("MSR is what row and column effects leave unexplained; below 1 × the table's, a bicluster is more coherent."),
         _("Beyond chance: a search of unrelated columns would hardly find so marked a block."),
+        _("Columns that are correlated in all rows also pass that test, so check on the map that a block has edges."),
     ]
     if result.stability is not None:
         columns.append((_("Stability"), "index", result.stability))

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from clusterbook.analysis.bicluster import Biclustering
 from clusterbook.analysis.bicluster_search import BiclusterResult
+from clusterbook.biclustering.methods import METHODS
 from clusterbook.cards import sections
 from clusterbook.cards.model import Text, Verdict
 from clusterbook.language import N_, _, listing, ngettext, number
@@ -11,6 +12,7 @@ from clusterbook.settings.base import as_text
 from clusterbook.settings.biclustering import BiclusterSettings, MethodName
 from clusterbook.settings.names import choice_name
 
+_NARROW = 12
 _NUMBERS = ("k", "k_min", "k_max")
 
 
@@ -78,13 +80,9 @@ _WORDINGS: dict[MethodName, _Wording] = {
 def verdict(result: Biclustering) -> Verdict:
     count, doubtful = len(result.blocks), result.like_chance
     if not count:
-        return Verdict(_("No biclusters were found"), remedy(result.settings), "bad")
+        return Verdict(_("No biclusters were found"), _remedy(result), "bad")
     if len(doubtful) == count:
-        text = _(
-            "A search finds blocks like these in columns that have nothing to do with each other, so do not read "
-            "meaning into them."
-        )
-        return Verdict(_("No bicluster stands out from chance"), f"{text} {remedy(result.settings)}", "bad")
+        return only_chance(result)
     sentences = [_(_WORDINGS[result.settings.method].finds), _extent(result)]
     if not (weak := sorted({*doubtful, *result.unstable})):
         headline = ngettext(
@@ -99,14 +97,24 @@ def verdict(result: Biclustering) -> Verdict:
     return Verdict(_("The biclusters do not hold under resampling"), text, "bad")
 
 
-def remedy(settings: BiclusterSettings) -> str:
-    return _(_WORDINGS[settings.method].remedy)
+def only_chance(result: BiclusterResult) -> Verdict:
+    text = _("A search finds blocks in any table, and nothing shows these to be more than that: do not rely on them.")
+    return Verdict(_("No bicluster stands out from chance"), f"{text} {_remedy(result)}", "bad")
+
+
+def _remedy(result: BiclusterResult) -> str:
+    remedy = _(_WORDINGS[result.settings.method].remedy)
+    narrow = _("With so few columns even a real block is hard to prove; clustering the rows suits this table better.")
+    return f"{narrow} {remedy}" if len(result.data.names) < _NARROW else remedy
 
 
 def _extent(result: Biclustering) -> str:
-    text = _("All that were found cover {cells} of the cells and explain {variance} of the variance.")
+    if METHODS[result.settings.method].explains_variance:
+        text = _("The blocks found cover {cells} of the cells and explain {variance} of the variance.")
+    else:
+        text = _("The blocks found cover {cells} of the cells.")
     covered = result.coverage
-    return text.format(cells=number(covered.cells, "0%"), variance=number(covered.variance_explained, "0%"))
+    return text.format(cells=number(covered.cells, "0.#%"), variance=number(covered.variance_explained, "0.#%"))
 
 
 def method_lines(settings: BiclusterSettings) -> list[sections.Line]:

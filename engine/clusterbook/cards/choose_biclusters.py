@@ -1,12 +1,12 @@
 """The card that compares numbers of biclusters."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from clusterbook.analysis.choose_biclusters import BiclusterChoice
 from clusterbook.cards import sections
 from clusterbook.cards.bicluster_effects import effects_by_k
 from clusterbook.cards.bicluster_tables import GridColumn, grid_of, plotted
-from clusterbook.cards.bicluster_words import method_lines, methods_paragraph, remedy, subtitle
+from clusterbook.cards.bicluster_words import method_lines, methods_paragraph, only_chance, subtitle
 from clusterbook.cards.charts.by_k import by_k_chart
 from clusterbook.cards.model import Card, Cell, Chart, Format, Grid, Verdict, present
 from clusterbook.language import N_, _, current_language, ngettext
@@ -33,7 +33,7 @@ _FIGURES = (
     _Figure("mean_overlap", N_("Mean overlap"), "index", N_("A rise means that new biclusters repeat earlier ones.")),
     _Figure("cells_covered", N_("Cells covered"), "percent", N_("The share of the table that lies in a bicluster.")),
     _Figure("stability", N_("Stability"), "index", N_("At 1, resampled rows give the same biclusters.")),
-    _Figure("consensus", N_("Agreement between runs"), "index", N_("At 1, every seed gives the same biclusters.")),
+    _Figure("consensus", N_("Agreement"), "index", N_("At 1, every seed gives the same biclusters.")),
 )
 
 
@@ -55,8 +55,7 @@ def choose_biclusters_card(result: BiclusterChoice) -> Card:
 def _verdict(result: BiclusterChoice) -> Verdict:
     line = result.table[result.ks.index(result.suggested)]
     if not any(result.beyond_chance):
-        text = _("Nothing was found that a search would not also find in columns that are unrelated.")
-        return Verdict(_("No bicluster stands out from chance"), f"{text} {remedy(result.settings)}", "bad")
+        return only_chance(result)
     if result.settings.takes_k:
         headline = ngettext("Ask for {k} bicluster", "Ask for {k} biclusters", line.k)
     else:
@@ -95,7 +94,7 @@ def _comparison(result: BiclusterChoice) -> Grid:
 def _charts(result: BiclusterChoice) -> list[Chart]:
     def chart(figure: _Figure) -> Chart:
         name, values, x_title = _(figure.name), plotted(_values(result, figure)), _("Number of biclusters")
-        return by_k_chart(
+        drawn = by_k_chart(
             name,
             _(figure.reading),
             name,
@@ -105,6 +104,9 @@ def _charts(result: BiclusterChoice) -> list[Chart]:
             format=figure.format,
             x_title=x_title,
         )
+        if figure.format != "count":
+            return drawn
+        return replace(drawn, y=replace(drawn.y, limits=(0, max(values) + 1), step=1 + max(values) // 10))
 
     def has_a_line(figure: _Figure) -> bool:
         return sum(not isinstance(value, Unavailable) for value in _values(result, figure)) > 1

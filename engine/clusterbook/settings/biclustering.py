@@ -72,7 +72,7 @@ class BiclusterSettings(DataSettings):
         int | None, About(N_("The most step-like vectors to keep; empty keeps all."), 1, 100, _SPECTRAL)
     ] = None
     max_spread: Annotated[float, About(N_("Most spread in a block, as a share of the table's."), 0, 100, _SPECTRAL)] = (
-        0.5
+        1.0
     )
 
     @property

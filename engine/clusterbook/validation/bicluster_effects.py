@@ -15,8 +15,6 @@ from clusterbook.seeds import stream
 from clusterbook.settings.biclustering import BiclusterSettings
 from clusterbook.validation.bicluster_measures import mean_of_defined
 
-_ROUNDING = 1e-24  # Of a block's sum of squares about 0.
-
 
 @dataclass(frozen=True)
 class Effects:
@@ -65,9 +63,9 @@ def sums_of_squares(values: Floats) -> tuple[float, float, float]:
 def _f_ratios(values: Floats) -> Floats:
     """Of rows and of columns; infinite where nothing is left over."""
     by_row, by_column, residual = sums_of_squares(values)
-    if residual <= _ROUNDING * np.vdot(values, values):
+    if not residual:
         return np.full(2, np.inf)
-    return np.array([by_row * (values.shape[1] - 1), by_column * (values.shape[0] - 1)]) / residual
+    return np.array([by_row * (values.shape[1] - 1) / residual, by_column * (values.shape[0] - 1) / residual])
 
 
 def _effects(matrix: Floats, block: Block, replicates: int, random: np.random.Generator) -> Effects | Unavailable:

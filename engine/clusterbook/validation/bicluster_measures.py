@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from clusterbook.arrays import Floats
-from clusterbook.biclustering.blocks import Block, Fit, additive_fit, mean_squared_residue
+from clusterbook.biclustering.blocks import Block, Fit, additive_fit, mean_square, mean_squared_residue
 from clusterbook.geometry.scaling import constant_rows
 from clusterbook.language import _
 from clusterbook.notes import Unavailable
@@ -43,8 +43,8 @@ def coherence(values: Floats) -> Coherence:
         mean_squared_residue(values),
         _mean_correlation(varying),
         len(values) - len(varying),
-        _variance(values.mean(axis=1)),
-        _variance(values.mean(axis=0)),
+        _variance_of_means(values),
+        _variance_of_means(values.T),
     )
 
 
@@ -87,5 +87,7 @@ def _mean_correlation(rows: Floats) -> float | Unavailable:
     return float((total @ total - count) / (count * (count - 1)))
 
 
-def _variance(means: Floats) -> float | Unavailable:
-    return float(means.var(ddof=1)) if len(means) > 1 else Unavailable(_("A variance needs two values."))
+def _variance_of_means(lines: Floats) -> float | Unavailable:
+    if len(lines) < 2:
+        return Unavailable(_("A variance needs two values."))
+    return mean_square(lines.mean(axis=1) - lines.mean(), lines) * len(lines) / (len(lines) - 1)

@@ -36,14 +36,14 @@ def suggest(ks: Sequence[int], explained: Sequence[float], stabilities: Sequence
     """By the first rule that applies; ties go to the smaller k. `explained` holds fractions."""
     scores = [-1.0 if isinstance(score, Unavailable) else round(score, 9) for score in stabilities]
     if max(scores) >= 0:
-        return Suggestion(ks[np.argmax(scores)], "stability")
+        return Suggestion(ks[scores.index(max(scores))], "stability")
     if max(explained) - explained[0] < _LITTLE_GAIN:
         return Suggestion(ks[0], "little_gain")
     gains = np.diff(explained)
     for k, gain, following in zip(ks[1:], gains, gains[1:], strict=False):
         if following < gain / 2:
             return Suggestion(k, "elbow")
-    return Suggestion(ks[np.argmax(explained)], "highest")
+    return Suggestion(ks[explained.index(max(explained))], "highest")
 
 
 def without_chance(

@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 
 from clusterbook.arrays import Floats, Ints
-from clusterbook.biclustering.blocks import Block, Values
+from clusterbook.biclustering.blocks import Block
 from clusterbook.biclustering.methods import METHODS, fit_each
 from clusterbook.geometry.preparation import Prepared
 from clusterbook.geometry.scaling import to_z_scores
@@ -30,9 +30,7 @@ def stability(
     def replicate(index: int) -> list[Floats]:
         random = stream(settings.resampling_seed, "bicluster stability", index)
         drawn = np.unique(random.integers(len(data.rows), size=len(data.rows)))
-        raw = data.raw[drawn]
-        scaling = to_z_scores(data.scaling, raw, data.weights[drawn]) if settings.standardize else data.scaling
-        refitted = _refit(Values(scaling.apply(raw), raw), ks, settings, random) if len(drawn) > 1 else [()] * len(ks)
+        refitted = _refit(_rescaled(data, drawn, settings), ks, settings, random) if len(drawn) > 1 else [()] * len(ks)
         return [_best_matches(blocks, drawn, again) for blocks, again in zip(found, refitted, strict=True)]
 
     replicates = run_each(replicate, range(settings.replicates if any(found) else 1), _("Resampling the rows"))
@@ -48,16 +46,21 @@ def agreement(data: Prepared, ks: Sequence[int], settings: BiclusterSettings) ->
 
     def run(index: int) -> list[Blocks]:
         random = stream(settings.resampling_seed, "bicluster runs", index)
-        return _refit(Values(data.matrix, data.raw), ks, settings, random)
+        return _refit(data.matrix, ks, settings, random)
 
     runs = run_each(run, range(settings.replicates), _("Repeating the run with other seeds"))
     return [_mean_agreement(at_k) for at_k in zip(*runs, strict=True)]
 
 
-def _refit(values: Values, ks: Sequence[int], settings: BiclusterSettings, random: np.random.Generator) -> list[Blocks]:
+def _rescaled(data: Prepared, drawn: Ints, settings: BiclusterSettings) -> Floats:
+    raw = data.raw[drawn]
+    return (to_z_scores(data.scaling, raw, data.weights[drawn]) if settings.standardize else data.scaling).apply(raw)
+
+
+def _refit(matrix: Floats, ks: Sequence[int], settings: BiclusterSettings, random: np.random.Generator) -> list[Blocks]:
     """A fit that is refused finds nothing, and so scores 0."""
     try:
-        return [fit.blocks for fit in fit_each(values, ks, settings, int(random.integers(2**63)))]
+        return [fit.blocks for fit in fit_each(matrix, ks, settings, int(random.integers(2**63)))]
     except Refusal:
         return [()] * len(ks)
 

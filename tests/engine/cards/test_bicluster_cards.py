@@ -1,0 +1,99 @@
+"""What the two biclustering cards show."""
+
+import numpy as np
+import pytest
+from planted_blocks import planted
+
+import clusterbook as cb
+from clusterbook.cards.bicluster_tables import column_membership
+from clusterbook.cards.building import build_card
+from clusterbook.cards.model import Chart, Grid, HeatMap
+
+
+def parts(card, kind):
+    return [block for block in card.blocks if isinstance(block, kind)]
+
+
+def grid(card, key):
+    return next(one for one in parts(card, Grid) if one.key == key)
+
+
+@pytest.fixture(scope="module")
+def layers():
+    table = planted("layers").table
+    table.iloc[4, 1] = np.nan
+    return cb.bicluster(table)
+
+
+def test_one_column_for_each_bicluster_goes_beside_the_rows(layers):
+    beside = build_card(layers).beside_rows
+    assert [column.heading for column in beside] == ["Bicluster 1", "Bicluster 2", "Bicluster 3"]
+    assert [row for row, value in enumerate(beside[1].values) if value] == layers.biclusters[1][0]
+    assert beside[0].values[4] is None
+    assert [line[0] for line in column_membership(layers).rows if line[2]] == layers.biclusters[1][1]
+
+
+def test_a_partition_puts_its_row_groups_beside_the_rows():
+    result = cb.bicluster(planted("diagonal").table, method="coclustering", k=3)
+    card = build_card(result)
+    assert [(column.heading, column.values) for column in card.beside_rows] == [
+        ("Row group", result.row_labels.tolist())
+    ]
+    assert all(np.ptp(mark.rows) + 1 == len(mark.rows) for mark in parts(card, HeatMap)[0].marks)
+
+
+def test_the_maps_mark_the_biclusters_own_cells(layers):
+    at_a_glance, whole, *alone = parts(build_card(layers), HeatMap)
+    assert whole.row_tree and whole.column_tree
+    assert [one.title for one in alone] == ["Bicluster 1", "Bicluster 2", "Bicluster 3"]
+    for mark, (rows, columns) in zip(whole.marks, layers.biclusters, strict=True):
+        assert sorted(int(whole.row_names[at]) - 1 for at in mark.rows) == rows
+        assert {whole.column_names[at] for at in mark.columns} == set(columns)
+    assert all(at_a_glance.values[np.ix_(mark.rows, mark.columns)].mean() > 1 for mark in at_a_glance.marks)
+
+
+def test_a_long_table_is_thinned_loses_its_row_tree_and_is_listed_in_full():
+    card = build_card(cb.bicluster(planted("ones", 700, 30).table, method="bimax", k=3))
+    whole = parts(card, HeatMap)[1]
+    assert whole.values.shape == (320, 30)
+    assert whole.column_tree and not whole.row_tree
+    assert "320 of 700" in whole.how_to_read
+    listed = [line[0] for line in grid(card, "rows").rows]
+    assert sorted(listed) == list(range(1, 701))
+    assert [str(row) for row in listed if str(row) in whole.row_names] == whole.row_names
+
+
+def test_profiles_are_on_the_original_scale(layers):
+    card = build_card(layers)
+    _number, name, mean, *_rest = grid(card, "profiles").rows[0]
+    assert mean == pytest.approx(layers.submatrix(1)[name].mean())
+    assert "Mean (z)" in grid(card, "summary").headers
+
+
+def test_the_verdict_names_the_biclusters_to_rely_on():
+    table = planted("ones").table
+    assert build_card(cb.bicluster(table, method="bimax", k=3)).verdict.tone == "good"
+    verdict = build_card(cb.bicluster(table, method="bimax", k=5)).verdict
+    assert (verdict.headline, verdict.tone) == ("3 of 5 biclusters hold", "caution")
+    assert "1, 2 and 3" in verdict.text
+
+
+def test_finding_nothing_says_what_to_change():
+    card = build_card(cb.bicluster(np.random.default_rng(0).normal(size=(60, 12))))
+    assert "row_release" in card.verdict.text
+    assert (card.k, list(card.beside_rows)) == (0, [])
+
+
+def test_the_comparison_marks_the_suggestion_and_charts_what_was_asked_for():
+    options = {"method": "coclustering", "k_max": 5, "diagnostics": True, "consensus": True, "replicates": 20}
+    card = build_card(cb.choose_biclusters(planted("diagonal").table, **options))
+    assert card.verdict.headline == "Ask for 3 biclusters"
+    assert grid(card, "compare").rows[1][0].mark == "best"
+    titles = {chart.title for chart in parts(card, Chart)}
+    assert {"Variance explained", "Agreement", "Significant effects"} <= titles
+    assert "Stability" not in titles
+
+
+def test_the_comparison_recommends_nothing_for_noise():
+    choice = cb.choose_biclusters(np.random.default_rng(0).normal(size=(80, 15)), method="bimax")
+    assert build_card(choice).verdict.tone == "bad"
