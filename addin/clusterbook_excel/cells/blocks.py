@@ -10,8 +10,8 @@ from clusterbook_excel.cells.shapes import SAMPLE_ROWS, Senses, Shape, runs
 from clusterbook_excel.cells.sheet import SheetCells
 
 
-def find_blocks(sheet: SheetCells, gaps: Collection[int] = ()) -> dict[Area, int]:
-    """Each block with its count of filled cells. The columns `gaps` count as empty."""
+def find_blocks(sheet: SheetCells, gaps: Collection[int] = (), results: Collection[int] = ()) -> dict[Area, int]:
+    """Each block with its count of filled cells. The columns `gaps` count as empty; `results` add to no count."""
     if not sheet.values.kinds.size:
         return {}
     senses = sheet.senses(sheet.area)
@@ -19,7 +19,9 @@ def find_blocks(sheet: SheetCells, gaps: Collection[int] = ()) -> dict[Area, int
     for table in sheet.tables:
         if covered := table.area.overlap(sheet.area):
             _part(sheet, senses, covered)[:] = 0
-    return {area: int(np.count_nonzero(_part(sheet, senses, area))) for area in _cut(sheet, senses)}
+    blocks = list(_cut(sheet, senses))
+    senses[:, [column - sheet.left for column in results]] = 0
+    return {area: int(np.count_nonzero(_part(sheet, senses, area))) for area in blocks}
 
 
 def _part(sheet: SheetCells, senses: Senses, area: Area) -> Senses:

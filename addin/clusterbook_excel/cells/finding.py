@@ -83,15 +83,17 @@ def _on_sheet(workbook: Workbook, name: str, areas: Sequence[Area], runs: Sequen
         found = read_table(sheet, whole, columns)
         found = _with_notes(found, _cut_short(found, whole))
     else:
-        found = _around(sheet, areas[0] if areas else None, _filled_gaps(sheet, runs))
+        found = _around(sheet, areas[0] if areas else None, runs)
     return _with_earlier_runs(found, runs)
 
 
-def _around(sheet: SheetCells, cell: Area | None, gaps: Sequence[int]) -> FoundTable:
+def _around(sheet: SheetCells, cell: Area | None, runs: Sequence[RunRecord]) -> FoundTable:
     """The Table or the block that holds the cell; without a cell, the sheet's largest."""
     tables = {table.area: table.area.size for table in sheet.tables}
     candidates = _candidates(tables, cell)
-    blocks = {} if candidates else find_blocks(sheet, gaps)
+    # A result that filled the empty column between two blocks must not join them.
+    gaps = _still_in_place(sheet, [run for run in runs if run.fills_gap])
+    blocks = {} if candidates else find_blocks(sheet, gaps, _still_in_place(sheet, runs))
     candidates = candidates or _candidates(blocks, cell)
     if cell and not any(len(area.rows) > 1 for area in candidates):
         # The cell is on a title, a note or the rim of a table.
@@ -121,6 +123,7 @@ def _cut_short(found: FoundTable, area: Area) -> list[Note]:
 def _candidates(sizes: dict[Area, int], cell: Area | None) -> list[Area]:
     """Largest first; of equals, the one that is met first."""
     fitting = [area for area in sizes if (area.holds(cell) if cell else min(len(area.rows), len(area.columns)) > 1)]
+    fitting = [area for area in fitting if cell or sizes[area]]
     return sorted(fitting, key=lambda area: (-sizes[area], area))
 
 
@@ -135,12 +138,11 @@ def _rivals(sheet: SheetCells, chosen: Area, others: list[Area]) -> list[Note]:
     return [(warning if kindred else note)("other_tables", words)]
 
 
-def _filled_gaps(sheet: SheetCells, runs: Sequence[RunRecord]) -> list[int]:
-    """Columns of earlier runs that join two blocks which an empty column used to part."""
+def _still_in_place(sheet: SheetCells, runs: Sequence[RunRecord]) -> list[int]:
+    """The columns of these runs that stand where they were written."""
     return [
         column
         for run in runs
-        if run.fills_gap
         for column, heading in enumerate(run.headings, run.first_column)
         if column in sheet.area.columns
         and (run.header_row is None or written(sheet.value(run.header_row, column)) == heading)

@@ -98,6 +98,13 @@ def test_a_column_that_fills_a_gap_does_not_join_two_tables():
     assert find_table(Book(sheet_of(rows), card(replace(RUN, fills_gap=True))), Selection()).columns == (1, 2, 3)
 
 
+def test_results_that_stand_apart_are_never_the_largest_table():
+    headings = [f"B{number}" for number in range(5)]
+    rows = [[*HEADER, None, *headings], *([*row, None, 0, 1, 0, 1, 0] for row in ROWS)]
+    found = find_table(Book(sheet_of(rows), card(RunRecord("Data", 1, 2, 25, 5, headings))), Selection())
+    assert found.columns == (1, 2, 3) and not found.table.notes
+
+
 def test_removal_follows_a_column_that_has_moved_and_spares_the_totals():
     rows = [["Title"], *([None, *row] for row in [*DONE, DONE[1], ["Total", 1, 2, 3]])]
     assert what_to_remove(Book(sheet_of(rows), card(RUN)), "Clusters 1") == Removal(
