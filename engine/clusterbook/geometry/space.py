@@ -12,10 +12,12 @@ from clusterbook.geometry.ordering import value_order
 from clusterbook.kernels.compiler import kernel
 from clusterbook.kernels.lanes import WIDTH, load, splat, store, where
 from clusterbook.kernels.layout import aligned, in_blocks, padded, padded_length
-from clusterbook.kernels.steps import keep_least
 from clusterbook.language import _
 from clusterbook.notes import Unavailable
 from clusterbook.parallel import run_each
+
+TIE = 1e-11
+"""Distances that differ by less than this share are equal: rounding must not choose between them."""
 
 _WORK_PER_TASK = 50_000_000  # Differences of two numbers: some milliseconds.
 
@@ -153,6 +155,7 @@ def _nearest(formula: Formula, blocks: Floats, points: Floats, skipped: Floats, 
         best, at, skip = splat(np.inf), splat(0.0), load(skipped, (block, 0))
         for point in range(len(points)):
             measured = where(skip == point, np.inf, distances(formula, blocks, block, points, point))
-            best, at = keep_least(best, at, measured, point)
+            nearer = measured < best * (1 - TIE)
+            best, at = where(nearer, measured, best), where(nearer, point, at)
         store(found, (block, 0), at)
         store(least, (block, 0), best)

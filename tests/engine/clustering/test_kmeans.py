@@ -1,0 +1,57 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from scipy.spatial.distance import cdist
+
+import clusterbook as cb
+from clusterbook.clustering.kmeans import fit_kmeans
+from clusterbook.geometry.space import euclidean
+from clusterbook.settings.clustering import ClusterSettings
+from sample_tables import THREE_GROUPS, codes, matrices, quick, three_groups
+
+
+def fitted(values, k, **settings):
+    labels = fit_kmeans(euclidean(values), [k], ClusterSettings.read({"starts": 2, **settings}), 0)[0].labels
+    means = np.array([values[labels == cluster].mean(axis=0) for cluster in range(k)])
+    return labels, np.bincount(labels), cdist(values, means, "sqeuclidean")
+
+
+def assert_no_transfer_helps(values, k):
+    labels, sizes, squares = fitted(values, k)
+    own = np.arange(len(values)), labels
+    saved = squares[own] * sizes[labels] / np.maximum(sizes[labels] - 1, 1)
+    added = squares * sizes / (sizes + 1)
+    added[own] = np.inf
+    assert sizes.min() > 0 and np.all(added.min(axis=1) >= saved * (1 - 1e-9))
+
+
+@quick
+@given(matrices())
+def test_hartigan_wong_ends_where_no_transfer_helps(values):
+    assert_no_transfer_helps(values, min(5, len(np.unique(values, axis=0))))
+
+
+def test_also_on_a_large_table_and_where_single_precision_sees_nothing():
+    values = np.random.default_rng(0).normal(size=(20_000, 3))
+    assert_no_transfer_helps(values, 6)
+    assert_no_transfer_helps(np.vstack([values[:200], values[200:400] + 1e8]), 6)
+
+
+@pytest.mark.parametrize("variant", ["lloyd", "macqueen"])
+@quick
+@given(matrices())
+def test_the_others_end_with_each_row_at_its_nearest_mean(variant, values):
+    labels, sizes, squares = fitted(values, 4, kmeans_variant=variant)
+    assert sizes.min() > 0 and np.allclose(squares[np.arange(len(values)), labels], squares.min(axis=1))
+
+
+def test_as_many_clusters_as_distinct_rows():
+    values = np.repeat(np.random.default_rng(0).normal(size=(7, 2)), 10, axis=0)
+    assert fitted(values, 7)[1].tolist() == [10] * 7
+
+
+def test_only_an_unfinished_fit_warns():
+    noise = np.random.default_rng(0).uniform(size=(400, 6))
+    assert "not_converged" in codes(cb.cluster(noise, k=6, max_iterations=1, stability=False))
+    easy = cb.cluster(three_groups(), k=3, max_iterations=1, stability=False)
+    assert easy.labels.tolist() == THREE_GROUPS and "not_converged" not in codes(easy)

@@ -1,0 +1,31 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from scipy.spatial.distance import cdist
+
+import clusterbook as cb
+from clusterbook.clustering import pam
+from clusterbook.geometry.metrics import Metric
+from clusterbook.geometry.space import NumericGeometry
+from sample_tables import THREE_GROUPS, codes, matrices, quick, three_groups
+
+
+@pytest.mark.parametrize(("metric", "theirs"), [("manhattan", "cityblock"), ("canberra", "canberra")])
+@quick
+@given(matrices(most_rows=50))
+def test_no_swap_lowers_the_total(metric, theirs, values):
+    [fit] = pam.fit_pam(NumericGeometry(values, np.ones(len(values)), Metric(metric)), [3], None, 0)
+    square = cdist(values, values, theirs)
+    total = square[fit.medoids].min(axis=0).sum()
+    assert square[fit.medoids[fit.labels], np.arange(len(values))].sum() == pytest.approx(total)
+    for given_up in range(3):
+        rest = square[np.delete(fit.medoids, given_up)].min(axis=0)
+        assert np.minimum(square, rest).sum(axis=1).min() >= total - 1e-9
+
+
+def test_past_the_limit_samples_give_the_medoids(monkeypatch):
+    monkeypatch.setattr(pam, "EXACT_UP_TO", 200)
+    monkeypatch.setattr(pam, "_SAMPLE_SIZE", 60)
+    result = cb.cluster(pd.concat(map(three_groups, range(5))), method="pam", k=3, stability=False)
+    assert result.labels.tolist() == THREE_GROUPS * 5 and "sampled" in codes(result)

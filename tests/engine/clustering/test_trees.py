@@ -1,0 +1,84 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from scipy.cluster import hierarchy
+from scipy.spatial.distance import cdist, pdist
+
+import clusterbook as cb
+from clusterbook.clustering.hierarchical import build_tree
+from clusterbook.clustering.trees.leaf_order import optimal_order
+from clusterbook.geometry.metrics import Metric
+from clusterbook.geometry.space import NumericGeometry, euclidean
+from clusterbook.validation.cophenetic import cophenetic_correlation
+from sample_tables import codes, matrices, named, quick
+
+LINKAGES = ["ward", "complete", "average", "single", "centroid", "median", "mcquitty"]
+each_linkage = pytest.mark.parametrize("linkage", LINKAGES)
+
+
+def geometry(values, metric):
+    return NumericGeometry(values, np.ones(len(values)), Metric(metric))
+
+
+@each_linkage
+@pytest.mark.parametrize(("metric", "theirs"), [("euclidean", "euclidean"), ("manhattan", "cityblock")])
+@pytest.mark.parametrize("rows", [2, 3, 33, 600])
+def test_trees_agree_with_scipy(linkage, metric, theirs, rows):
+    values = np.random.default_rng(rows).normal(size=(rows, 4))
+    tree, distances = build_tree(geometry(values, metric), linkage), pdist(values, theirs)
+    expected = hierarchy.linkage(distances, linkage.replace("mcquitty", "weighted"))
+    assert np.array_equal(tree.merges, expected[:, :2]) and np.allclose(tree.heights, expected[:, 2])
+    if rows > 3:
+        correlation = cophenetic_correlation(geometry(values, metric), tree)
+        assert correlation == pytest.approx(hierarchy.cophenet(expected, distances)[0])
+
+
+@each_linkage
+@quick
+@given(matrices(tied=True))
+def test_despite_ties_every_cut_has_k_clusters_and_keeps_twins_together(linkage, values):
+    for metric in ("euclidean", "maximum"):
+        tree, twins = build_tree(geometry(values, metric), linkage), np.unique(values, axis=0, return_inverse=True)[1]
+        for k in range(1, twins.max() + 2):
+            labels = tree.cut(k)
+            assert set(labels) == set(range(k)) and len(set(zip(twins, labels, strict=True))) == twins.max() + 1
+
+
+@quick
+@given(matrices(tied=True, most_rows=40))
+def test_despite_ties_each_height_is_the_mean_distance_between_its_parts(values):
+    tree, members = build_tree(euclidean(values), "average"), [[at] for at in range(len(values))]
+    for (left, right), height in zip(tree.merges, tree.heights, strict=True):
+        assert height == pytest.approx(cdist(values[members[left]], values[members[right]]).mean())
+        members.append(members[left] + members[right])
+
+
+def test_a_chain_as_long_as_the_table():
+    positions = np.cumsum(np.arange(500, 0, -1.0) ** 2)
+    values = np.column_stack([positions, positions])
+    assert np.allclose(build_tree(euclidean(values), "complete").heights, hierarchy.linkage(values, "complete")[:, 2])
+
+
+@quick
+@given(matrices(most_rows=11))
+def test_no_turning_of_branches_beats_the_optimal_order(values):
+    tree, square = build_tree(euclidean(values), "average"), cdist(values, values)
+    orders = [[[leaf]] for leaf in range(len(values))]
+    for left, right in tree.merges:
+        orders.append([order for a in orders[left] for b in orders[right] for order in (a + b, b + a)])
+    found = optimal_order(euclidean(values), tree).tolist()
+    assert found in orders[-1]
+    assert square[found[:-1], found[1:]].sum() == pytest.approx(min(square[o[:-1], o[1:]].sum() for o in orders[-1]))
+
+
+def test_what_a_tree_remarks_on():
+    def remarks(points, **settings):
+        return codes(cb.cluster(named(points), method="hierarchical", standardize=False, stability=False, **settings))
+
+    assert {"may_invert", "inversions"} <= set(remarks([[0, 0], [4, 0], [2, 3.6]], linkage="median", k=2))
+    assert {"ward_metric", "tied_cut"} <= set(remarks([[0, 0], [1, 2], [20, 20], [21, 22]], metric="manhattan", k=3))
+
+
+def test_too_many_rows_are_refused():
+    with pytest.raises(cb.Refusal, match=r"30,000.*k-means or PAM"):
+        cb.cluster(np.random.default_rng(0).normal(size=(30_001, 2)), method="hierarchical", linkage="average", k=2)
