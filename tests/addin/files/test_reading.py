@@ -143,6 +143,12 @@ def test_a_sheet_that_ends_early(tmp_path):
         cells_of(path)
 
 
+@pytest.mark.parametrize(("part", "old", "new"), [("xl/workbook.xml", b"rId1", b"lost"), (SHEET, b'"B2"', b'"2B"')])
+def test_references_that_lead_nowhere(tmp_path, part, old, new):
+    with pytest.raises(Refusal, match="damaged"):
+        cells_of(edited(made(tmp_path / "in.xlsx"), part, old, new))
+
+
 def test_a_workbook_too_large_to_unpack(tmp_path, monkeypatch):
     path = made(tmp_path / "in.xlsx")
     with zipfile.ZipFile(path, "a") as archive:

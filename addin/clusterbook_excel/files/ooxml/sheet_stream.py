@@ -136,6 +136,8 @@ def attribute(text: bytes, name: bytes) -> bytes:
 
 @cache
 def column_of(letters: bytes) -> int:
+    if letters and not (letters.isalpha() and len(letters) <= 3):
+        raise Damaged
     return column_number(letters.decode())
 
 

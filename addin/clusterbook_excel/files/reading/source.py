@@ -1,5 +1,6 @@
 """An input file: what it really is, whether it is safe to unpack, and a sentence for each way it can fail."""
 
+import errno
 import os
 import struct
 import zlib
@@ -78,7 +79,7 @@ class Source:
         except FileNotFoundError:
             raise Refusal(_('There is no file "{name}".').format(name=self.path)) from None
         except OSError as error:
-            if error.errno is None:  # olefile's way of saying so.
+            if error.errno in (None, errno.EINVAL):  # olefile's complaint, or a seek to before the start.
                 raise self._damaged() from error
             message = _('"{name}" could not be read: {reason}.')
             raise Refusal(message.format(name=self.path.name, reason=error.strerror)) from error

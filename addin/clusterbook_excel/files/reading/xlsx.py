@@ -38,7 +38,9 @@ class XlsxWorkbook:
             self._package = Package.of(source.archive())
             self._structure = Structure(self._package)
             self._sheets = self._structure.sheets()
-        self._parts = {sheet.name: sheet.part for sheet in self._sheets if sheet.part}
+            self._parts = {sheet.name: sheet.part for sheet in self._sheets if sheet.part}
+            if not self._parts and not self._package.links(self._structure.part, "chartsheet"):
+                raise Damaged
 
     def package(self) -> Package:
         """A copy to edit."""
