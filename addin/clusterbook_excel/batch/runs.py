@@ -38,7 +38,7 @@ def run_batch(
 ) -> Batch:
     """Reports come in the order of the inputs. Progress goes to the current listener, which may cancel."""
     with speaking(order.language):
-        if order.analysis:
+        if order.analysis and not order.model:
             ANALYSES[order.analysis].settings.read(order.options)  # A wrong setting is refused once, not for each file.
         steps = [*inputs.refusals, *plan(inputs, order, output)]
         reports = []

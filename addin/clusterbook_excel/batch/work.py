@@ -20,6 +20,7 @@ from clusterbook_excel.files.opening import open_workbook
 from clusterbook_excel.files.saving import save
 from clusterbook_excel.files.whole import check_replaceable
 from clusterbook_excel.jobs.analysis import outcome_of
+from clusterbook_excel.jobs.assignment import Assigning
 from clusterbook_excel.jobs.outcome import Outcome
 
 _FINGERPRINT_VERSION = 1
@@ -110,7 +111,8 @@ def _process(task: Task) -> list[Report]:
     mark = fingerprint(task) if task.destination else ""
     with open_workbook(task.source, task.order.encoding) as workbook:
         order = task.order if task.order.analysis else order_from_settings(workbook, task.order)
-        analysis, outcomes, reports = ANALYSES[str(order.analysis)], list[Outcome](), list[Report]()
+        analysis = Assigning.of(order.model) if order.model else ANALYSES[str(order.analysis)]
+        outcomes, reports = list[Outcome](), list[Report]()
         with speaking(analysis.settings.read(order.options).lang):
             for found in _tables(workbook, order):
                 try:

@@ -13,6 +13,7 @@ from clusterbook.language import LANGUAGES, _, speaking
 from clusterbook.refusals import folded
 from clusterbook.settings.data import DataSettings
 from clusterbook_excel.cli import DONE, WRONG_USAGE, commands
+from clusterbook_excel.cli.assign import assign, assign_flags
 from clusterbook_excel.cli.flags import (
     batch_flags,
     input_flags,
@@ -67,6 +68,11 @@ def _app() -> App:
     run = with_flags(commands.run, [*for_files, settings_book_flag(), *language])
     listed.append(("run", _("Do what each workbook's settings sheet says."), run))
     listed += [
+        (
+            "assign",
+            _("Put new rows into the clusters of an earlier result."),
+            with_flags(assign, [*for_files, *assign_flags()]),
+        ),
         ("install", _("Put the add-in into Excel."), with_flags(partial(_late, "install", "install"), language)),
         ("uninstall", _("Take the add-in out of Excel."), with_flags(partial(_late, "install", "uninstall"), [])),
         (

@@ -12,6 +12,7 @@ from clusterbook_excel.live.spills import Spill
 
 ARGUMENTS = {
     "data": N_("The table, with or without its header row."),
+    "new_rows": N_("The rows to assign: under their headings, or with their columns in the order of data."),
     "k": N_("The number of clusters, or a column of labels of your own to evaluate. Left out, it is chosen for you."),
     "options": N_('Settings as text, such as "method=pam; metric=gower", or two columns of names and values.'),
     "name": N_('Which figure, such as "dunn" or "cophenetic".'),

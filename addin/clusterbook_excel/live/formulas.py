@@ -20,6 +20,7 @@ from clusterbook.settings.clustering import ClusterSettings
 from clusterbook.table.headings import CLUSTER, EXTRA
 from clusterbook_excel.cells.sheet import SheetCells
 from clusterbook_excel.live.arguments import read_labels, single
+from clusterbook_excel.live.assigning import assigned
 from clusterbook_excel.live.declaring import Formulas
 from clusterbook_excel.live.requests import Given, Request
 from clusterbook_excel.live.spills import Spill, available, beside_rows, figure, remarks, square, table
@@ -172,6 +173,12 @@ def cluster_ari(labels: SheetCells, other_labels: SheetCells) -> Spill:
     first, second = read_labels(labels), read_labels(other_labels)
     headed = all(isinstance(column[0], str) and column[0] not in column[1:] for column in (first, second))
     return figure(agreement_of(first[headed:], second[headed:]))
+
+
+@formula(N_("The cluster of each new row, among the clusters found in data."))
+def cluster_assign(new_rows: SheetCells, data: SheetCells, k: Given = None, options: Given = None) -> Spill:
+    request, result = _clustered(data, k, options)
+    return assigned(new_rows, request.data.found, result)
 
 
 @formula(N_("For each row, 1 or 0 for each bicluster; or its group, where the method partitions the rows."))

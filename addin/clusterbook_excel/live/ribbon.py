@@ -10,6 +10,7 @@ from clusterbook.settings.base import Setting
 from clusterbook.settings.names import choice_name
 from clusterbook_excel.cells.settings_sheet import listed_in
 from clusterbook_excel.live.actions import analyse, open_template, remove_this_run, show_settings
+from clusterbook_excel.live.assigning import assign_new_rows
 from clusterbook_excel.live.excel import Excel
 from clusterbook_excel.live.folder import process_folder
 from clusterbook_excel.live.freezing import formulas_to_values
@@ -114,6 +115,13 @@ GROUPS = (
     Group(
         N_("More"),
         (
+            Button(
+                "assign",
+                N_("Assign new rows"),
+                N_("Put the rows of the selected table into the clusters of a card in any open workbook."),
+                "TableRowsInsertBelowExcel",
+                assign_new_rows,
+            ),
             Button(
                 "remove_run",
                 N_("Remove this run"),

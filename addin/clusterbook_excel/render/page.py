@@ -96,7 +96,7 @@ class Page:
         return self._used + height <= PAGE_HEIGHT
 
     def write(self, row: int, column: int, value: str | float | None, look: Look | None = None) -> None:
-        style = self._format(look) if look else None
+        style = self.format(look) if look else None
         if value is None or value == "":
             self.sheet.write_blank(row, column, None, style)
         elif isinstance(value, bool):
@@ -105,7 +105,7 @@ class Page:
             self.sheet.write_number(row, column, value, style)
         elif value.startswith("<r>"):
             # XlsxWriter would take such a string for markup of its own.
-            style = style or self._format(Look())
+            style = style or self.format(Look())
             self.sheet.write_rich_string(row, column, style, value[:1], style, value[1:], style)
         else:
             self.sheet.write_string(row, column, value, style)
@@ -129,7 +129,7 @@ class Page:
         if text:
             self.put(self.add_rows(look.height(text, SLOTS)), 0, SLOTS, text, look._replace(wrap=True))
 
-    def _format(self, look: Look) -> Format:
+    def format(self, look: Look) -> Format:
         if look not in self._formats:
             properties: dict[str, Any] = {
                 "font_name": FONT,

@@ -1,0 +1,86 @@
+"""Reads the model that a card stores, with the names typed on it, and offers it as an analysis to run."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+from clusterbook.analysis.assign import Assignment, assign
+from clusterbook.analysis.model import Model
+from clusterbook.analysis.model_text import Lines, from_lines
+from clusterbook.catalogue import Analysis
+from clusterbook.language import _
+from clusterbook.refusals import Refusal
+from clusterbook.settings.clustering import ClusterSettings
+from clusterbook.table import Table
+from clusterbook.table.values import written
+from clusterbook_excel.cells.areas import Area
+from clusterbook_excel.cells.sheet import CellError, Uncalculated, Workbook
+from clusterbook_excel.render.grid_marks import STORED_MARK, read_grids
+
+_WIDEST_CARD = 40
+"""Columns, with room for some that the user inserted. The charts' data lie beyond."""
+
+
+@dataclass(frozen=True)
+class Assigning(Analysis):
+    model: Model
+
+    @classmethod
+    def by(cls, model: Model) -> Self:
+        return cls("assign", "", ClusterSettings, model)
+
+    @classmethod
+    def of(cls, lines: Lines) -> Self:
+        return cls.by(from_lines(lines))
+
+    def run(self, table: Table, options: Mapping[str, object]) -> Assignment:
+        return assign(self.model, table, **options)
+
+
+@dataclass(frozen=True)
+class StoredCard:
+    book: str
+    sheet: str
+    rows: Sequence[Sequence[object]]
+
+    @property
+    def lines(self) -> Lines:
+        """Empty cells are passed over, so that an inserted column does no harm."""
+        filled = (
+            [written(cell) if not isinstance(cell, str) else cell for cell in row[1:] if cell is not None]
+            for row in self.rows
+            if row[0] == STORED_MARK
+        )
+        return [(key, text) for key, text, *_rest in ([*cells, "", ""] for cells in filled)]
+
+    def model(self) -> Model:
+        origin = _('the card "{sheet}" in {book}').format(sheet=self.sheet, book=self.book)
+        try:
+            model = from_lines(self.lines)
+        except Refusal as refusal:
+            text = _('The card "{sheet}" cannot be used. {reason}')
+            raise Refusal(text.format(sheet=self.sheet, reason=refusal)) from None
+        typed = self._typed_names()
+        clusters = tuple(replace(each, name=typed.get(written(each.label)) or each.name) for each in model.clusters)
+        return replace(model, clusters=clusters, origin=origin)
+
+    def _typed_names(self) -> dict[str, str]:
+        rows = (row for row in read_grids(self.rows).get("names", [])[1:] if len(row) > 1)
+        return {written(row[0]): written(row[1]) for row in rows if not isinstance(row[1], CellError | Uncalculated)}
+
+
+def read_card(workbook: Workbook, book: str, sheet: str) -> StoredCard | None:
+    """None if the sheet is not the card of a run that can assign rows."""
+    cells = workbook.cells(sheet)
+    if not cells.area.size:
+        return None
+    card = StoredCard(book, sheet, cells.within(Area(1, 1, cells.area.bottom, _WIDEST_CARD)).tolist())
+    return card if any(row[0] == STORED_MARK for row in card.rows) else None
+
+
+def no_model(place: str) -> Refusal:
+    text = _(
+        "{place} has no stored model. The card of a cluster analysis of rows keeps one in hidden rows at its end; "
+        "that of variables, a distance matrix or another analysis does not."
+    )
+    return Refusal(text.format(place=place))

@@ -1,0 +1,86 @@
+"""From the result of a run to its model."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from clusterbook.analysis.matching import codes_for
+from clusterbook.analysis.model import Model, ModelCluster, ModelColumn, held_rows
+from clusterbook.arrays import Floats, Ints
+from clusterbook.clustering.fit import NearestRepresentative, Rule, centres
+from clusterbook.geometry.sampling import stratified_sample
+from clusterbook.geometry.space import Geometry
+from clusterbook.language import _
+from clusterbook.notes import Unavailable
+
+if TYPE_CHECKING:
+    from clusterbook.analysis.clustering import Clustering
+
+MOST_HELD = 5_000
+_LEAST_OF_A_CLUSTER = 20
+_EXACT_METHODS = ("kmeans", "pam")
+
+
+def model_of(result: "Clustering") -> Model | Unavailable:
+    settings, data, geometry, labels = result.settings, result.data, result.objects.geometry, result.fit.labels
+    if result.objects.are_variables:
+        return Unavailable(_("These are clusters of variables, so rows cannot be assigned to them: use mode = cases."))
+    if settings.metric == "precomputed":
+        return Unavailable(
+            _("A distance matrix has no columns to measure new rows on: cluster the table that it came from.")
+        )
+    rule = _thinned(result.fit.rule(geometry), geometry)
+    wrong = np.flatnonzero(rule.assign(geometry) != labels)
+    kept = wrong[:MOST_HELD] if settings.method in _EXACT_METHODS and settings.labels is None else wrong[:0]
+    middles, reach = _extent(result, rule)
+    shares = result.weighted_sizes / geometry.weights.sum()
+    per_cluster = zip(
+        result.cluster_names, result.suggested_names, shares.tolist(), reach.tolist(), middles, strict=True
+    )
+    codes = codes_for(data.table, settings.missing_codes, data.names)
+    return Model(
+        settings.method if settings.labels is None else "brought",
+        tuple(ModelColumn(c.name, c.kind, c.levels, codes[c.name], data.fills.get(c.name)) for c in data.columns),
+        data.scaling,
+        geometry.metric,
+        tuple(ModelCluster(*facts) for facts in per_cluster),
+        rule,
+        NearestRepresentative(geometry.matrix[kept], labels[kept]),
+        len(labels),
+        len(labels) - len(wrong) + len(kept),
+    )
+
+
+def _thinned(rule: Rule, geometry: Geometry) -> Rule:
+    """A sample of the rows that a rule holds, and those that the sample gets wrong: one pass of Hart's (1968)."""
+    held = held_rows(rule)
+    if len(held.clusters) <= MOST_HELD:
+        return rule
+
+    def only(chosen: Ints) -> Any:
+        arrays = {name: value[chosen] for name, value in vars(rule).items() if np.ndim(value)}
+        return replace(rule, **arrays)  # type: ignore[type-var]
+
+    sample = stratified_sample(held.clusters, MOST_HELD // 2, 0, _LEAST_OF_A_CLUSTER)
+    missed = np.flatnonzero(only(sample).assign(geometry.of(held.representatives)) != held.clusters)
+    thinned: Rule = only(np.union1d(sample, missed[stratified_sample(held.clusters[missed], MOST_HELD // 2, 0)]))
+    return thinned
+
+
+def _extent(result: "Clustering", rule: Rule) -> tuple[Floats, Floats]:
+    """Each cluster's centre and reach."""
+    geometry, held = result.objects.geometry, held_rows(rule)
+    if result.fit.follows_shapes:
+        return np.empty((result.k, 0)), _twice_the_widest_step(geometry, held, result.k)
+    if len(held.clusters) == result.k:
+        return held.representatives[np.argsort(held.clusters)], result.reach
+    return centres(geometry, result.fit.labels), result.reach
+
+
+def _twice_the_widest_step(geometry: Geometry, held: NearestRepresentative, k: int) -> Floats:
+    """A step leads from one of a cluster's rows to the nearest that differs from it."""
+    firsts = geometry.of(held.representatives).twins[0]
+    rows, clusters = held.representatives[firsts], held.clusters[firsts]
+    steps = geometry.of(rows).nearest(rows, skipping=np.arange(len(rows)))[1]
+    return np.array([2 * steps[clusters == cluster].max(initial=0) for cluster in range(k)])

@@ -1,0 +1,57 @@
+"""The last part of a card: how new rows will be assigned, and the model that does it."""
+
+from clusterbook.analysis.clustering import Clustering
+from clusterbook.analysis.model import Model, held_rows
+from clusterbook.analysis.model_text import VERSION, Lines, as_lines
+from clusterbook.cards.model import Facts, Text
+from clusterbook.cards.sections import Line
+from clusterbook.clustering.fit import NearestRepresentative
+from clusterbook.language import _, listing, number
+from clusterbook.notes import Unavailable
+
+_MOST_LISTED = 60
+
+
+def section(result: Clustering) -> Facts | Text:
+    title, model = _("Assigning new rows"), result.model
+    if isinstance(model, Unavailable):
+        return Text(title, [model.reason])
+    how = _("Select the new table and press Assign new rows, or run: clusterbook assign FILE --model BOOK")
+    where = _("Format {version}, in hidden rows below this line. Leave them as they are.").format(version=VERSION)
+    return Facts(title, [(_("How"), how), *model_lines(model), (_("Stored model"), where)])
+
+
+def lines(result: Clustering) -> Lines:
+    return () if isinstance(result.model, Unavailable) else as_lines(result.model)
+
+
+def model_lines(model: Model) -> list[Line]:
+    counts = {"count": number(model.put_back), "total": number(model.rows)}
+    # Rounded down, so that 100% means every row.
+    share = number(1000 * model.put_back // model.rows / 1000, "0.#%")
+    return [
+        (_("Columns needed"), listing((column.name for column in model.columns), _MOST_LISTED)),
+        (_("Rule"), _rule(model)),
+        (
+            _("Original rows put back"),
+            _("{count} of {total} ({share}) get their own cluster from this rule.").format(share=share, **counts),
+        ),
+        (_("Gaps"), gaps_sentence(model)),
+    ]
+
+
+def gaps_sentence(model: Model) -> str:
+    if model.fills_gaps:
+        return _("A gap is filled with the value that the original run used.")
+    return _("A row with a gap gets no cluster, as in the original run.")
+
+
+def _rule(model: Model) -> str:
+    if model.follows_shapes:
+        text = _("A row is judged by the nearest of {count} original rows, whose scaled values the model holds.")
+        return text.format(count=number(len(held_rows(model.rule).clusters)))
+    if not isinstance(model.rule, NearestRepresentative):
+        return _("A row is scaled as the original rows were, and goes to its most probable cluster.")
+    if model.method == "pam" or model.takes_categories:
+        return _("A row is scaled as the original rows were, and goes to the nearest medoid.")
+    return _("A row is scaled as the original rows were, and goes to the nearest cluster centre.")
