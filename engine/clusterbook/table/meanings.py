@@ -37,9 +37,10 @@ class Sense(IntEnum):
 _Meaning = tuple[Sense, float, float]
 _NO_ANSWER = "na n/a n.a. n.a n/d n.d. nan null none nil missing <na> \\n . .. ... … - -- --- – — − ? н/д н.д. нд k.a."
 _INFINITE = "inf -inf +inf infinity -infinity ∞ -∞"
+NO_ANSWER_WORDS = (*_NO_ANSWER.split(), *_INFINITE.split(), "нет данных")
 _WORDS: dict[str, _Meaning] = {
     "": (Sense.BLANK, math.nan, math.nan),
-    **dict.fromkeys([*_NO_ANSWER.split(), *_INFINITE.split(), "нет данных"], (Sense.NO_ANSWER, math.nan, math.nan)),
+    **dict.fromkeys(NO_ANSWER_WORDS, (Sense.NO_ANSWER, math.nan, math.nan)),
     **dict.fromkeys(("true", "истина", "wahr"), (Sense.BOOLEAN, 1, 1)),
     **dict.fromkeys(("false", "ложь", "falsch"), (Sense.BOOLEAN, 0, 0)),
 }
