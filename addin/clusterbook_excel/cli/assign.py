@@ -1,5 +1,6 @@
 """The command that puts new rows into the clusters of an earlier result."""
 
+from collections.abc import Mapping, Sequence
 from inspect import Parameter as Argument
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,7 @@ from clusterbook.language import _, listing
 from clusterbook.refusals import Refusal
 from clusterbook.settings.assigning import ASSIGNING
 from clusterbook.settings.clustering import ClusterSettings
+from clusterbook_excel.batch.orders import Order, Output, Task
 from clusterbook_excel.cli import commands
 from clusterbook_excel.cli.flags import flag, flag_group, setting_flags
 from clusterbook_excel.cli.terminal import Terminal
@@ -29,7 +31,22 @@ def assign(*paths: str, model: Path, card: str | None = None, **flags: Any) -> i
         lines = _stored_in(model.expanduser(), card)
     except (Refusal, OSError) as error:
         raise Refusal(f"{model}: {reason_for(error)}") from None
+    _spare(model.expanduser(), paths, flags)
     return commands.analyse("assign", *paths, model=lines, **flags)
+
+
+def _spare(book: Path, paths: Sequence[str], flags: Mapping[str, Any]) -> None:
+    """The result of assigning the original file has, by default, the very name of the model's workbook."""
+    from clusterbook_excel.batch.destinations import plan
+    from clusterbook_excel.batch.inputs import gather
+
+    out, in_place = flags.get("out"), flags.get("in_place", False)
+    output = Output(out and out.expanduser(), in_place, workbooks=bool(out or in_place or not flags.get("json")))
+    for task in plan(gather(paths, flags.get("recursive", False)), Order(None), output):
+        written = task.destination if isinstance(task, Task) else None
+        if written and written.exists() and written.samefile(book) and not task.source.samefile(book):
+            text = _('The result would replace "{path}", which holds the model: choose another name with --out.')
+            raise Refusal(text.format(path=book))
 
 
 def _stored_in(book: Path, card: str | None) -> list[tuple[str, str]]:

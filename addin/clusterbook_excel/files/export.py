@@ -12,8 +12,10 @@ from clusterbook.language import _, speaking
 from clusterbook.refusals import Refusal, folded
 from clusterbook_excel.cells.records import RunRecord
 from clusterbook_excel.files.whole import check_replaceable, write_whole
-from clusterbook_excel.jobs.analysis import free_name
+from clusterbook_excel.jobs.analysis import free_name, with_placing_notes
 from clusterbook_excel.jobs.placing import free_headings
+from clusterbook_excel.jobs.scoring import SCORING, scoring_for
+from clusterbook_excel.render.scoring_sheet import draw_scoring
 from clusterbook_excel.render.sheet import draw_card, new_workbook
 from clusterbook_excel.render.table_sheet import draw_table, own_columns
 
@@ -24,15 +26,19 @@ def export(result: Result, path: str | PathLike[str]) -> None:
         if destination.suffix.lower() != ".xlsx":
             raise Refusal(_('"{name}" cannot hold the result: end the name in .xlsx.').format(name=destination.name))
         check_replaceable(destination)
-        card, own = build_card(result), own_columns(result.data.table)
+        scoring = scoring_for(result, free_name(_(SCORING), ()))
+        card, own = with_placing_notes(build_card(result), scoring.notes), own_columns(result.data.table)
         headings = free_headings(
             [column.heading for column in card.beside_rows], {folded(column.name) for column in own}
         )
         added = [replace(one, heading=heading) for one, heading in zip(card.beside_rows, headings, strict=True)]
         record = RunRecord(_("Data"), 1, 2, len(result.data.table) + 1, len(own) + 1, headings)
+        record = replace(record, other_sheets=[scoring.sheet] if scoring.model else [])
         output = io.BytesIO()
         with new_workbook(output) as book:
             draw_table(book, record.sheet, own, added)
             draw_card(book, card, free_name(card.sheet_name, ()), record.as_text())
             book.worksheets()[-1].activate()
+            if scoring.model:
+                draw_scoring(book, scoring.model, scoring.sheet)
         write_whole(destination, output.getvalue())

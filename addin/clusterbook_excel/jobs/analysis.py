@@ -19,6 +19,8 @@ from clusterbook_excel.cells.records import RunRecord, digest, runs_in, runs_on
 from clusterbook_excel.cells.sheet import Selection, Workbook
 from clusterbook_excel.jobs.outcome import Addition, NewSheet, Outcome
 from clusterbook_excel.jobs.placing import fills_gap, place
+from clusterbook_excel.jobs.scoring import SCORING, scoring_for
+from clusterbook_excel.render.scoring_sheet import render_scoring
 from clusterbook_excel.render.sheet import render_card
 
 _LONGEST_SHEET_NAME = 31
@@ -43,19 +45,23 @@ def outcome_of(
         if card.beside_rows:
             runs = runs_on(workbook, runs_in(workbook).values(), found.sheet.name)
             addition, notes = place(found, card.beside_rows, runs)
-        card = _with_notes(card, notes)
         in_use = [sheet.name for sheet in workbook.sheets()]
-        name = free_name(card.sheet_name, in_use + [sheet.name for outcome in earlier for sheet in outcome.sheets])
+        in_use += [sheet.name for outcome in earlier for sheet in outcome.sheets]
+        name, scoring = free_name(card.sheet_name, in_use), scoring_for(result, free_name(_(SCORING), in_use))
+        others = [NewSheet(scoring.sheet, render_scoring(scoring.model, scoring.sheet))] if scoring.model else []
+        notes += scoring.notes
+        card = with_placing_notes(card, notes)
         warnings = shorten(" ".join(note.text for note in card.warnings), _LONGEST_WARNINGS, placeholder=" …")
         record = replace(
             _record(found, addition),
+            other_sheets=[sheet.name for sheet in others],
             fingerprint=fingerprint,
             k=card.k,
             verdict=card.verdict.headline,
             warnings=warnings,
         )
         sheet = NewSheet(name, render_card(card, name, record.as_text()))
-    return Outcome(result, card, found.sheet, addition, [sheet], found, notes)
+    return Outcome(result, card, found.sheet, addition, [sheet, *others], found, notes)
 
 
 def free_name(stem: str, in_use: Collection[str]) -> str:
@@ -65,7 +71,7 @@ def free_name(stem: str, in_use: Collection[str]) -> str:
     return next(name for name in names if folded(name) not in taken)
 
 
-def _with_notes(card: Card, notes: Sequence[Note]) -> Card:
+def with_placing_notes(card: Card, notes: Sequence[Note]) -> Card:
     if not notes:
         return card
     blocks = list(card.blocks)

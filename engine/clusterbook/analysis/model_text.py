@@ -72,9 +72,7 @@ def _newer() -> Refusal:
 
 def _damaged() -> Refusal:
     return Refusal(
-        _(
-            "The stored model is damaged, as its hidden rows were edited or deleted: use an earlier copy, or cluster again."
-        )
+        _("The stored model is damaged, as its hidden rows were changed: use an earlier copy, or cluster again.")
     )
 
 

@@ -1,0 +1,31 @@
+"""Whether a run gets a scoring sheet, and what its card says about that."""
+
+from dataclasses import dataclass
+
+from clusterbook.analysis.assign import Assignment
+from clusterbook.analysis.clustering import Clustering
+from clusterbook.analysis.model import Model
+from clusterbook.analysis.result import Result
+from clusterbook.language import N_, _
+from clusterbook.notes import Note, Unavailable, note, warning
+from clusterbook_excel.render.scoring_sheet import for_formulas
+
+SCORING = N_("Scoring")
+
+
+@dataclass(frozen=True)
+class Scoring:
+    sheet: str
+    model: Model | None = None
+    notes: tuple[Note, ...] = ()
+
+
+def scoring_for(result: Result, sheet_name: str) -> Scoring:
+    if not (isinstance(result, Clustering | Assignment) and result.settings.scoring_sheet):
+        return Scoring(sheet_name)
+    model = for_formulas(result.model)
+    if isinstance(model, Unavailable):
+        text = _("No scoring sheet was made. {reason}").format(reason=model.reason)
+        return Scoring(sheet_name, None, (warning("no_scoring_sheet", text),))
+    text = _('The sheet "{sheet}" assigns pasted rows by plain formulas. It keeps a list of cluster names of its own.')
+    return Scoring(sheet_name, model, (note("scoring_sheet", text.format(sheet=sheet_name)),))

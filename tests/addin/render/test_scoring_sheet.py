@@ -1,0 +1,162 @@
+"""The formulas are proved by LibreOffice: rows are pasted in, it recalculates, and `assign` must agree."""
+
+import re
+from datetime import datetime
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+import clusterbook as cb
+from clusterbook.analysis.assign import assign
+from clusterbook.analysis.modelling import model_of
+from clusterbook_excel.render import scoring_sheet
+from clusterbook_excel.render.scoring_sheet import for_formulas, render_scoring
+from respondents import MEASURES, MIXED, RATINGS, respondents
+from workbook_checks import converted
+
+ROWS = 70
+IN_EXCEL_2007 = """ABS AND AVERAGE CHAR COLUMN CORREL COUNT COUNTA COUNTIF DATE FIND IF IFERROR INDEX ISNUMBER LEFT LN
+    LOWER MATCH MAX MID MIN NOT OR RIGHT ROW SQRT STDEV SUBSTITUTE SUM SUMPRODUCT SUMXMY2 TRIM VALUE"""
+PAM = {"method": "pam", "columns": MEASURES}
+GOWER = {"metric": "gower", "columns": MIXED, "ordinal": "Size:S<M<L"}
+RUNS = {
+    "kmeans": {"columns": MEASURES, "missing_codes": "99"},
+    "log": {"columns": MEASURES, "transform": "log", "missing": "median", "missing_codes": "Range:99"},
+    "rows": {"columns": RATINGS, "standardize_rows": True, "missing": "mean"},
+    "switch": {"columns": [*RATINGS, "Member"], "missing": "median"},
+    "ties": {"method": "pam", "metric": "manhattan", "columns": RATINGS, "standardize": False},
+    "maximum": PAM | {"metric": "maximum"},
+    "canberra": PAM | {"metric": "canberra", "missing": "mean"},
+    "minkowski": PAM | {"metric": "minkowski", "minkowski_p": 3.5},
+    "correlation": PAM | {"metric": "correlation", "columns": RATINGS, "standardize": False},
+    "abs_correlation": PAM | {"metric": "abs_correlation"},
+    "gower": GOWER | {"categorical": "Advice"},
+    "gower_filled": GOWER | {"missing": "median", "transform": "log", "missing_codes": "99, Plan:refused"},
+    "dates": {"columns": [*RATINGS, "Joined"]},
+    "ward": {"method": "hierarchical", "columns": MEASURES},
+    "brought": {"labels": "Size", "columns": MEASURES},
+}
+
+
+def with_dates(table, seed):
+    days = np.random.default_rng(seed).integers(2000, size=len(table))
+    return table.assign(Joined=pd.Timestamp("2020-01-01") + pd.to_timedelta(days, "D"))
+
+
+def untidy_rows():
+    table = with_dates(respondents(ROWS, 2, gaps=0.03), 2).astype(object)
+    table.loc[0, RATINGS] = 3.0
+    table.loc[1, ["Range", "Spend", "Plan"]] = 99.0, 1e6, "Gold"
+    table.loc[2, ["Spend", "Range", "Plan", "Size"]] = "12.5", " 4 ", " PLUS. ", "XL"
+    table.loc[3, ["Spend", "Range", "Plan", "Member"]] = "n/a", "don't know", "Refused", "true"
+    table.loc[4, ["Spend", "Size", "Advice"]] = -3.0, "n/a", 7.0
+    table.loc[5, :] = None
+    table.loc[6, ["Plan", "Advice", "Member"]] = "B*", "2", "maybe"
+    table["Id"] = [f"R{row}" for row in range(ROWS)]
+    return table[table.columns[::-1]]
+
+
+def corner_of(sheet):
+    """Of the place to paste, which the sheet opens with selected."""
+    return sheet[sheet.sheet_view.selection[0].activeCell]
+
+
+def paste(source, table, destination):
+    book = openpyxl.load_workbook(source)
+    sheet = book.worksheets[-1]
+    corner = corner_of(sheet)
+    rows = [[f" {name.upper()}" for name in table.columns], *table.astype(object).where(table.notna(), None).to_numpy()]
+    for row, values in enumerate(rows, corner.row):
+        for column, value in enumerate(values, corner.column):
+            sheet.cell(row, column).value = value
+    book.save(destination)
+    return destination
+
+
+def saved_values(path):
+    return openpyxl.load_workbook(path, data_only=True).worksheets[-1]
+
+
+def results(path, count):
+    sheet = saved_values(path)
+    top = next(row[0].row for row in sheet.iter_rows(max_col=3) if row[2].value == "Cluster flag")
+    cells = sheet.iter_rows(top + 1, top + count, max_col=3, values_only=True)
+    return sheet.cell(top - 1, 1).value or "", [tuple(value or None for value in row) for row in cells]
+
+
+@pytest.fixture(scope="module")
+def models():
+    table = with_dates(respondents(150, 1, gaps=0.02), 1)
+    return {name: model_of(cb.cluster(table, k=4, **settings)) for name, settings in RUNS.items()}
+
+
+@pytest.fixture(scope="module")
+def recalculated(models, tmp_path_factory):
+    """Each model's sheet as it is made, and as LibreOffice works it out: untouched, and with rows pasted in."""
+    folder, table, files = tmp_path_factory.mktemp("scoring"), untidy_rows(), []
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(scoring_sheet, "_MOST_ROWS", ROWS + 2)
+        for name, model in models.items():
+            (folder / f"{name}.xlsx").write_bytes(render_scoring(model, "Scoring 1"))
+            files.append(paste(folder / f"{name}.xlsx", table, folder / f"{name}-pasted.xlsx"))
+    for name in ("log", "rows", "gower", "dates"):
+        files.append(paste(folder / f"{name}.xlsx", pd.DataFrame(), folder / f"{name}-untouched.xlsx"))
+    doubtful = table.head(4).assign(Spend=["1,234", "3-4", "$20", "20,5"], Range=3.0)
+    odd = {"lacking": table.drop(columns="Range"), "long": pd.concat([table, table]), "doubtful": doubtful}
+    files += [paste(folder / "log.xlsx", rows, folder / f"{name}.xlsx") for name, rows in odd.items()]
+    converted(files, "xlsx", folder)
+    return folder
+
+
+@pytest.mark.parametrize("name", RUNS)
+def test_formulas_agree_with_assign(name, models, recalculated):
+    expected = assign(models[name], untidy_rows())
+    status, rows = results(recalculated / "converted" / f"{name}-pasted.xlsx", ROWS + 2)
+    assert status == ""
+    assert rows[:ROWS] == list(zip(expected.row_labels, expected.row_names, expected.row_flags, strict=True))
+    assert rows[ROWS:] == [(None, None, None)] * 2
+    assert len(set(expected.row_labels)) > 3
+
+
+@pytest.mark.parametrize("name", ["log", "rows", "gower", "dates"])
+def test_saved_values_are_what_the_formulas_give(name, recalculated):
+    ours = saved_values(recalculated / f"{name}.xlsx")
+    theirs = saved_values(recalculated / "converted" / f"{name}-untouched.xlsx")
+    formulas = openpyxl.load_workbook(recalculated / f"{name}.xlsx").active
+    for cell in (cell for row in formulas.iter_rows() for cell in row if cell.data_type == "f"):
+        saved, worked = (sheet[cell.coordinate].value for sheet in (ours, theirs))
+        if isinstance(worked, datetime):
+            worked = openpyxl.utils.datetime.to_excel(worked)
+        assert (saved or 0) == pytest.approx(worked or 0, abs=1e-9), cell.coordinate
+
+
+def test_a_missing_heading_is_named_and_nothing_is_assigned(recalculated):
+    status, rows = results(recalculated / "converted" / "lacking.xlsx", ROWS)
+    assert status.endswith(": Range")
+    assert set(rows) == {(None, None, "heading missing")}
+
+
+def test_rows_beyond_the_formulas_are_noticed(recalculated):
+    assert "more rows than formulas" in results(recalculated / "converted" / "long.xlsx", 1)[0]
+
+
+def test_a_number_that_could_be_misread_gets_no_cluster(recalculated):
+    _status, rows = results(recalculated / "converted" / "doubtful.xlsx", 4)
+    assert rows[:3] == [(None, None, "retype a number that is text")] * 3
+    assert rows[3][0] is not None
+
+
+def test_only_old_functions_are_used_and_no_other_sheet(recalculated):
+    for name in RUNS:
+        rows = openpyxl.load_workbook(recalculated / f"{name}.xlsx", read_only=True).active.iter_rows(max_row=75)
+        text = " ".join(cell.value for row in rows for cell in row if cell.data_type == "f")
+        assert set(re.findall(r"([\w.]+)\(", text)) <= set(IN_EXCEL_2007.split())
+        assert "SUMPRODUCT" in text
+        assert "!" not in text
+
+
+def test_a_rule_that_holds_every_row_is_declined():
+    result = cb.cluster(respondents(40, 1), k=2, columns=MEASURES, method="hierarchical", linkage="single")
+    assert "nearest centre" in for_formulas(model_of(result)).reason
