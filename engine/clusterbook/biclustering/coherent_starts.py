@@ -1,7 +1,6 @@
 """Where Cheng and Church's search starts. From the whole matrix alone, deletion rarely ends on a small block.
 
-Within an additive block, any two columns differ by the same amount in every row. So the pairs of columns with the
-most rows alike in their difference point to blocks, and those rows are then sharpened into one.
+Chains of columns that many rows follow are sharpened into the blocks that chance would be least likely to give.
 """
 
 import numpy as np
@@ -9,13 +8,12 @@ from scipy.special import gammaln
 
 from clusterbook.arrays import Floats, Ints
 from clusterbook.biclustering.blocks import Block
+from clusterbook.biclustering.column_chains import chain_block, follow_chains
 from clusterbook.parallel import checkpoint
 
 _STARTS = 9
-_TRIED_PAIRS = 20
-_SCREENED_CELLS = 200_000_000  # Pairs of columns × rows.
-_MOST_PAIRS = 20_000
-_BATCH_CELLS = 100_000
+_SCREENED_PAIRS, _FOLLOWED_PAIRS = 20_000, 4000
+_CHAIN_LENGTH, _CHAINS_OF_EACH_LENGTH = 6, 4
 _ROUNDS = 6
 _EXACT = 0.01  # Residues below this share of the matrix's are no more surprising: tied ratings reach 0 by chance.
 
@@ -35,53 +33,34 @@ class Starts:
         self._centre, self._unit = matrix.mean(axis=0), np.sqrt(residue)
         self._by_row = ((matrix - self._centre) / self._unit).astype(np.float32)
         self._by_column = np.ascontiguousarray(self._by_row.T)
-        self._alike = min(height, max(3, height // 6))
-        self._pairs = _some_pairs(width, max(_TRIED_PAIRS, min(_MOST_PAIRS, _SCREENED_CELLS // height)), random)
-        self._widths = self._narrowest(self._pairs)
         self._choices = [_log_choices(length) for length in (height, width)]
-        self._tried: dict[int, tuple[float, Block]] = {}
+        pairs = _some_pairs(width, _SCREENED_PAIRS, random)
+        if len(pairs) > _FOLLOWED_PAIRS:
+            alike = follow_chains(self._by_row, self._by_column, pairs, 2)[1][:, 1]
+            pairs = pairs[np.argsort(-alike, kind="stable")[:_FOLLOWED_PAIRS]]
+        self._chains, self._counts = follow_chains(self._by_row, self._by_column, pairs, min(width, _CHAIN_LENGTH))
+        self._tried: dict[tuple[int, int], tuple[float, Block]] = {}
 
     def forget(self, block: Block, masked: Floats) -> None:
         """Follow the masking of a block that was found."""
         values = (masked[block.cells] - self._centre[block.columns]) / self._unit
         self._by_row[block.cells] = self._by_column.T[block.cells] = values
-        inside = np.isin(self._pairs[:, 0], block.columns) & np.isin(self._pairs[:, 1], block.columns)
-        self._widths[inside] = self._narrowest(self._pairs[inside])
-        self._tried = {at: one for at, one in self._tried.items() if not (inside[at] or one[1].meets(block))}
+        stale = np.isin(self._chains, block.columns).sum(axis=1) >= self._chains.shape[1] / 2
+        again = follow_chains(self._by_row, self._by_column, self._chains[stale, :2], self._chains.shape[1])
+        self._chains[stale], self._counts[stale] = again
+        self._tried = {key: one for key, one in self._tried.items() if not (stale[key[0]] or one[1].meets(block))}
 
     def best(self) -> list[tuple[float, Block]]:
         """Blocks, each after its surprise: the log of how unlikely so low a residue is in any block of its size."""
-        for at in np.argsort(self._widths, kind="stable")[:_TRIED_PAIRS].tolist():
-            if at not in self._tried:
-                self._tried[at] = self._sharpened(self._pairs[at])
+        longest = self._chains.shape[1]
+        for length in range(min(3, longest), longest + 1):
+            for at in np.argsort(-self._counts[:, length - 1], kind="stable")[:_CHAINS_OF_EACH_LENGTH].tolist():
+                if (at, length) not in self._tried:
+                    seed = chain_block(self._by_row, self._by_column, self._chains[at, :2], length)
+                    self._tried[at, length] = self._climbed(seed)
         distinct = dict(self._tried.values())
         first, *others = sorted(distinct.items(), key=lambda start: -start[0])[:_STARTS]
         return [self._reshaped(*first), *others]
-
-    def _spans(self, ordered: Floats) -> Floats:
-        return ordered[..., self._alike - 1 :] - ordered[..., : ordered.shape[-1] - self._alike + 1]
-
-    def _narrowest(self, pairs: Ints) -> Floats:
-        """For each pair of columns, the shortest interval that holds a sixth of their differences."""
-        widths, batch = np.empty(len(pairs)), max(1, _BATCH_CELLS // len(self._by_row))
-        for at in range(0, len(pairs), batch):
-            checkpoint()
-            differences = self._by_column[pairs[at : at + batch, 0]] - self._by_column[pairs[at : at + batch, 1]]
-            differences.sort(axis=1)
-            widths[at : at + batch] = self._spans(differences).min(axis=1)
-        return widths
-
-    def _sharpened(self, pair: Ints) -> tuple[float, Block]:
-        checkpoint()
-        differences = self._by_column[pair[0]] - self._by_column[pair[1]]
-        order = np.argsort(differences, kind="stable")
-        first = self._spans(differences[order]).argmin()
-        rows, columns = order[first : first + self._alike], pair
-        # The pair fits its rows by construction, so it must take in other columns before it is judged.
-        for width in (3, 3, 4, 4):
-            columns = _lowest(line_residues(self._by_row[rows], columns), width)
-            rows = _lowest(line_residues(self._by_column[columns], rows), max(3, len(rows) * 4 // 5))
-        return self._climbed(Block(rows, columns))
 
     def _reshaped(self, surprise: float, block: Block) -> tuple[float, Block]:
         """Rows that were picked to suit a stray column keep it in, so try one column fewer, and one more."""

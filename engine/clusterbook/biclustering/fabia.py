@@ -48,9 +48,9 @@ def fabia(unscaled: Floats, k: int, settings: BiclusterSettings, seed: int) -> F
         _("Fitting sparse factors"),
     )
     best = min((solution for batch in batches for solution in batch), key=lambda solution: solution.cost)
-    row_cut = np.sqrt(np.square(best.loadings).mean()) / settings.threshold
+    typical, threshold = np.sqrt(np.square(best.loadings).mean()), settings.threshold
     blocks = [
-        Block.where(np.abs(best.loadings[factor]) > row_cut, _stronger_side(best.factors[factor], settings.threshold))
+        Block.where(_loaded(best.loadings[factor], typical, threshold), _stronger_side(best.factors[factor], threshold))
         for factor in np.argsort(-best.information, kind="stable")
     ]
     total = np.square(matrix - matrix.mean()).sum()
@@ -63,6 +63,14 @@ def _robustly_scaled(matrix: Floats) -> Floats:
     spread = high - low
     scaled: Floats = (matrix - median) / np.where(spread > 1e-9 * np.abs(matrix).max(axis=1, keepdims=True), spread, 1)
     return scaled.clip(-_LARGEST, _LARGEST)
+
+
+def _loaded(loadings: Floats, typical: float, threshold: float) -> Bools:
+    """Where few rows are members, the root mean square of all loadings is no higher than noise, so it gets a floor."""
+    sizes = np.abs(loadings)
+    members = sizes[sizes > typical / threshold]
+    floor = np.vdot(members, members) / members.sum() / 3 if len(members) else 0
+    return sizes > max(typical, float(floor)) / threshold
 
 
 def _stronger_side(factor: Floats, threshold: float) -> Bools:

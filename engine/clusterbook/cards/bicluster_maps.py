@@ -38,12 +38,14 @@ def whole_map(result: Biclustering) -> HeatMap:
     row_tree, column_tree = _strokes(orders[0], rows), _strokes(orders[1], columns)
     if result.fit.groups:
         reading = [_("Rows and columns are in the order of their groups; strips and outlines mark each bicluster.")]
+    elif not all(order.tree for order in orders):
+        reading = [_("A side that is too long for a tree is gathered by bicluster instead.")]
     else:
         reading = [_("Rows and columns that are alike overall stand together, so a bicluster may lie in pieces.")]
     if len(rows) < len(orders[0].positions) or len(columns) < len(orders[1].positions):
         reading.append(_sample(rows, columns, Block(orders[0].positions, orders[1].positions)))
-        if not result.fit.groups:
-            reading.append(_("A side that is thinned has no tree; the lists at the end give its order."))
+        if all(order.tree for order in orders):
+            reading.append(_("The tree of a thinned side is hidden; the lists at the end give its order."))
     marks = _marks(result, rows, columns)
     return _map(result, _("Heat map of the table"), reading, rows, columns, marks, row_tree, column_tree)
 

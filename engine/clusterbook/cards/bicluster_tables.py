@@ -21,13 +21,15 @@ _FAR = 0.5  # Standard deviations from a column's mean, from which a profile's m
 GridColumn = tuple[str, Format, Sequence[Value]]
 
 
-def grid_of(key: str, title: str, reading: Sequence[str], columns: Sequence[GridColumn]) -> Grid:
+def grid_of(
+    key: str, title: str, reading: Sequence[str], columns: Sequence[GridColumn], most: int = _LONGEST_LIST
+) -> Grid:
     """A table from its columns, each a header, a format and values; cut short if it is very long."""
     headers, formats, values = zip(*columns, strict=True)
-    if len(values[0]) > _LONGEST_LIST:
+    if len(values[0]) > most:
         text = _("The first {shown} lines of {count} are listed.")
-        reading = [*reading, text.format(shown=number(_LONGEST_LIST), count=number(len(values[0])))]
-    return Grid(key, title, " ".join(reading), headers, formats, list(zip(*values, strict=True))[:_LONGEST_LIST])
+        reading = [*reading, text.format(shown=number(most), count=number(len(values[0])))]
+    return Grid(key, title, " ".join(reading), headers, formats, list(zip(*values, strict=True))[:most])
 
 
 def row_columns(result: Biclustering) -> list[RowColumn]:
@@ -46,7 +48,7 @@ def column_membership(result: Biclustering) -> Grid:
     else:
         flags = memberships([block.columns for block in result.blocks], len(result.data.names)).astype(int)
         columns += [(bicluster_name(at), "count", inside.tolist()) for at, inside in enumerate(flags.T, 1)]
-    return grid_of("column_membership", _("Columns"), [], columns)
+    return grid_of("column_membership", _("Columns"), [], columns, most=len(result.data.names))
 
 
 def overview(result: Biclustering) -> Facts:

@@ -141,5 +141,5 @@ def methods_paragraph(result: BiclusterResult, *own_sentences: str) -> Text:
 
 def subtitle(result: BiclusterResult) -> str:
     height, width = result.data.matrix.shape
-    text = _("{method}; rows: {rows}, columns: {columns}")
-    return text.format(method=choice_name(result.settings.method), rows=number(height), columns=number(width))
+    sizes = _("rows: {rows}, columns: {columns}").format(rows=number(height), columns=number(width))
+    return f"{choice_name(result.settings.method)} · {sizes}"

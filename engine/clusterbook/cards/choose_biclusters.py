@@ -108,10 +108,10 @@ def _charts(result: BiclusterChoice) -> list[Chart]:
             return drawn
         return replace(drawn, y=replace(drawn.y, limits=(0, max(values) + 1), step=1 + max(values) // 10))
 
-    def has_a_line(figure: _Figure) -> bool:
-        return sum(not isinstance(value, Unavailable) for value in _values(result, figure)) > 1
+    def varies(figure: _Figure) -> bool:
+        return len({round(value, 9) for value in _values(result, figure) if not isinstance(value, Unavailable)}) > 1
 
-    return [chart(figure) for figure in _FIGURES if figure.reading and has_a_line(figure)]
+    return [chart(figure) for figure in _FIGURES if figure.reading and varies(figure)]
 
 
 def _compared(result: BiclusterChoice) -> str:

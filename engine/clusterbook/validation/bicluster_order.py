@@ -11,7 +11,7 @@ from clusterbook.clustering.hierarchical import build_tree
 from clusterbook.clustering.trees.tree import Tree
 from clusterbook.geometry.space import euclidean
 
-_MOST_TREE_WORK = 2.5e11  # Leaves squared × their length: 20,000 rows of 500 values.
+_MOST_TREE_WORK = 5e10  # Leaves squared × their length: 10,000 rows of 500 values.
 _MOST_LEAVES = 50_000
 
 
@@ -30,26 +30,26 @@ class Arrangement:
 def arrange(matrix: Floats, fit: Fit) -> Arrangement:
     """By group where there are groups, or else by Ward trees; by bicluster where a tree would take minutes."""
     if fit.groups:
-        return Arrangement(_by_label(fit.groups.rows), _by_label(fit.groups.columns))
+        return Arrangement(_by_label(matrix, fit.groups.rows), _by_label(matrix.T, fit.groups.columns))
     rows, columns = gathered(matrix, fit.blocks)
     return Arrangement(_by_tree(matrix) or Order(rows), _by_tree(matrix.T) or Order(columns))
 
 
 def gathered(matrix: Floats, blocks: Sequence[Block]) -> tuple[Ints, Ints]:
     """Rows and columns by their first bicluster, those that it shares last, and then by their level in it."""
-    rows = _gathered(len(matrix), [(block.rows, matrix[block.cells].mean(axis=1)) for block in blocks])
-    return rows, _gathered(matrix.shape[1], [(block.columns, matrix[block.cells].mean(axis=0)) for block in blocks])
+    return _gathered_rows(matrix, blocks), _gathered_rows(matrix.T, [block.transposed for block in blocks])
 
 
-def _gathered(count: int, members: Sequence[tuple[Ints, Floats]]) -> Ints:
-    first, last, level = np.full(count, len(members)), np.zeros(count, np.int64), np.zeros(count)
-    for position, (inside, levels) in reversed(list(enumerate(members))):
-        first[inside], last[inside], level[inside] = position, np.maximum(last[inside], position), levels
-    return np.lexsort((-level, last, first))
+def _gathered_rows(matrix: Floats, blocks: Sequence[Block]) -> Ints:
+    first, last, level = np.full(len(matrix), len(blocks)), np.zeros(len(matrix), np.int64), matrix.mean(axis=1)
+    for position, block in reversed(list(enumerate(blocks))):
+        first[block.rows], last[block.rows] = position, np.maximum(last[block.rows], position)
+        level[block.rows] = matrix[block.cells].mean(axis=1)
+    return np.lexsort((-level.round(9), last, first))
 
 
-def _by_label(labels: Ints) -> Order:
-    return Order(np.lexsort((labels, labels == 0)))
+def _by_label(lines: Floats, labels: Ints) -> Order:
+    return Order(np.lexsort((-lines.mean(axis=1).round(9), labels, labels == 0)))
 
 
 def _by_tree(lines: Floats) -> Order | None:

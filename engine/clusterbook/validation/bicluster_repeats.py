@@ -15,7 +15,7 @@ from clusterbook.notes import Unavailable
 from clusterbook.parallel import run_each
 from clusterbook.progress import listener
 from clusterbook.refusals import Refusal
-from clusterbook.seeds import stream
+from clusterbook.seeds import new_seed, stream
 from clusterbook.settings.biclustering import BiclusterSettings
 from clusterbook.validation.bicluster_overlap import overlap
 
@@ -60,7 +60,7 @@ def _rescaled(data: Prepared, drawn: Ints, settings: BiclusterSettings) -> Float
 def _refit(matrix: Floats, ks: Sequence[int], settings: BiclusterSettings, random: np.random.Generator) -> list[Blocks]:
     """A fit that is refused finds nothing, and so scores 0."""
     try:
-        return [fit.blocks for fit in fit_each(matrix, ks, settings, int(random.integers(2**63)))]
+        return [fit.blocks for fit in fit_each(matrix, ks, settings, new_seed(random))]
     except Refusal:
         return [()] * len(ks)
 

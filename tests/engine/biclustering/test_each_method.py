@@ -28,6 +28,10 @@ class TestPlaid:
         assert len(result.blocks) == 2
         assert cb.consensus_score(result, [(range(15), range(5)), (range(10, 24), range(4, 9))]) == 1
 
+    def test_large_overlapping_layers_are_not_lost_to_the_background(self):
+        sample = planted("layers", count=2, share=0.4)
+        assert cb.consensus_score(cb.bicluster(sample.table), sample.blocks) > 0.95
+
     def test_a_single_layer_without_background(self):
         sample = planted("layers", count=1)
         assert cb.consensus_score(cb.bicluster(sample.table, background=False, standardize=False), sample.blocks) > 0.9
@@ -89,6 +93,11 @@ class TestChengChurch:
         result = cb.bicluster(values, method="cheng_church", k=1, delta=0, standardize=False)
         assert cb.consensus_score(result, [(range(20), range(6))]) == 1
 
+    def test_a_block_of_few_rows_is_found(self):
+        values = np.random.default_rng(0).normal(size=(1000, 40))
+        values[:35, :9] = np.add.outer(values[:35, 0], values[0, :9]) / 3 + values[:35, :9] / 8
+        assert cb.consensus_score(cb.bicluster(values, method="cheng_church", k=1), [(range(35), range(9))]) > 0.9
+
     def test_asking_for_more_keeps_the_first(self):
         table = planted("parallel").table
         few, many = (cb.bicluster(table, method="cheng_church", k=k).biclusters for k in (2, 4))
@@ -112,9 +121,14 @@ class TestFabia:
         np.testing.assert_allclose(squares[0], np.einsum("jaa->aj", covariances) + expected**2)
         np.testing.assert_allclose(moments[0], covariances.mean(axis=0) + expected @ expected.T / 6)
 
+    def test_a_block_of_few_rows_takes_in_no_noise(self):
+        values = np.random.default_rng(0).normal(size=(1000, 50))
+        values[:30, :9] += 4
+        assert cb.consensus_score(cb.bicluster(values, method="fabia", k=1), [(range(30), range(9))]) > 0.9
+
     def test_a_higher_threshold_keeps_fewer_columns_and_more_rows(self):
         table = planted("products", count=1).table
-        low, high = (cb.bicluster(table, method="fabia", k=1, threshold=cut).blocks[0] for cut in (0.3, 2))
+        low, high = (cb.bicluster(table, method="fabia", k=1, threshold=cut).blocks[0] for cut in (0.6, 2.4))
         assert len(high.columns) < len(low.columns)
         assert len(high.rows) > len(low.rows)
 

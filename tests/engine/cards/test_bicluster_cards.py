@@ -90,7 +90,8 @@ def test_the_comparison_marks_the_suggestion_and_charts_what_was_asked_for():
     assert card.verdict.headline == "Ask for 3 biclusters"
     assert grid(card, "compare").rows[1][0].mark == "best"
     titles = {chart.title for chart in parts(card, Chart)}
-    assert {"Variance explained", "Agreement", "Significant effects"} <= titles
+    assert {"Variance explained", "Significant effects"} <= titles
+    assert "Agreement" in grid(card, "compare").headers
     assert "Stability" not in titles
 
 

@@ -1,0 +1,117 @@
+"""Chains of columns on which many rows run parallel: the seeds of additive blocks.
+
+Within such a block, any two columns differ by the same amount in every row. So a chain starts from a pair of columns
+and the rows that are most alike in their difference, and then takes the column on which most of those rows still are.
+"""
+
+import numpy as np
+
+from clusterbook.arrays import Floats, Ints
+from clusterbook.biclustering.blocks import Block, Reals
+from clusterbook.kernels.compiler import kernel, step
+from clusterbook.kernels.lanes import beat
+from clusterbook.parallel import checkpoint, pulse
+
+# Differences are counted in bins that wrap round. Rows in two neighbouring bins are alike.
+_BINS, _BINS_TO_A_UNIT = 32, 4
+
+
+def follow_chains(by_row: Reals, by_column: Reals, pairs: Ints, length: int) -> tuple[Ints, Ints]:
+    """For each pair, the columns of its chain and how many rows are left after each. The unit is a typical residue."""
+    return _chains(by_row, by_column, pairs, length)[:2]
+
+
+def chain_block(by_row: Reals, by_column: Reals, pair: Ints, length: int) -> Block:
+    columns, counts, rows = _chains(by_row, by_column, pair[None], length)
+    return Block(rows[: counts[0, -1]], np.sort(columns[0]))
+
+
+def _chains(by_row: Reals, by_column: Reals, pairs: Ints, length: int) -> tuple[Ints, Ints, Ints]:
+    height, width = by_row.shape
+    columns, counts = np.zeros((2, len(pairs), length), np.int64)
+    columns[:, :2] = pairs
+    rows, sums, bins = np.empty(height, np.int64), np.empty(height, np.float32), np.empty((_BINS, width), np.int32)
+    _follow(by_row, by_column, columns, counts, rows, sums, bins, np.empty((3, width), np.int32), pulse())
+    checkpoint()
+    return columns, counts, rows
+
+
+@kernel
+def _follow(
+    by_row: Reals,
+    by_column: Reals,
+    columns: Ints,
+    counts: Ints,
+    rows: Ints,
+    sums: Reals,
+    bins: Reals,
+    work: Reals,
+    stop: Floats,
+) -> None:
+    """`rows` and `sums` hold the rows that are left, and their sums over the chain so far."""
+    for chain in range(len(columns)):
+        if beat(stop, chain / len(columns)):
+            return
+        first, second = by_column[columns[chain, 0]], by_column[columns[chain, 1]]
+        for place in range(_BINS):
+            bins[place, 0] = 0
+        for row in range(len(first)):
+            rows[row], sums[row] = row, first[row]
+            bins[_bin(second[row] - first[row]), 0] += 1
+        _fullest_bins(bins, 1, work[0], work[1])
+        count = counts[chain, 1] = _keep_alike(second, rows, sums, len(first), np.float32(1), work[1, 0])
+        for link in range(2, columns.shape[1]):
+            share = np.float32(1 / link)
+            _count_differences(by_row, rows, sums, count, share, bins, work[2])
+            _fullest_bins(bins, bins.shape[1], work[0], work[1])
+            for used in range(link):
+                work[0, columns[chain, used]] = -1
+            best = 0
+            for column in range(bins.shape[1]):
+                if work[0, column] > work[0, best]:
+                    best = column
+            columns[chain, link] = best
+            count = counts[chain, link] = _keep_alike(by_column[best], rows, sums, count, share, work[1, best])
+
+
+@step
+def _bin(difference: np.float32) -> int:
+    return int(np.int32(np.floor(difference * np.float32(_BINS_TO_A_UNIT))) & (_BINS - 1))
+
+
+@step
+def _count_differences(
+    by_row: Reals, rows: Ints, sums: Reals, count: int, share: np.float32, bins: Reals, at: Reals
+) -> None:
+    """For every column, a histogram of its differences from the rows' means over the chain."""
+    for place in range(_BINS):
+        for column in range(bins.shape[1]):
+            bins[place, column] = 0
+    for position in range(count):
+        values, mean = by_row[rows[position]], sums[position] * share
+        for column in range(len(values)):
+            at[column] = _bin(values[column] - mean)
+        for column in range(len(values)):
+            bins[np.uint32(at[column]), column] += 1
+
+
+@step
+def _fullest_bins(bins: Reals, width: int, most: Reals, where: Reals) -> None:
+    for column in range(width):
+        most[column] = -1
+    for place in range(_BINS):
+        here, following = bins[place], bins[(place + 1) % _BINS]
+        for column in range(width):
+            both = here[column] + following[column]
+            where[column] = place if both > most[column] else where[column]
+            most[column] = max(both, most[column])
+
+
+@step
+def _keep_alike(values: Reals, rows: Ints, sums: Reals, count: int, share: np.float32, place: int) -> int:
+    kept = 0
+    for position in range(count):
+        row, total = rows[position], sums[position]
+        rows[kept], sums[kept] = row, total + values[row]
+        kept += (_bin(values[row] - total * share) - place) & (_BINS - 1) < 2
+    return kept
