@@ -14,11 +14,24 @@ from numpy.typing import NDArray
 
 from clusterbook.arrays import Floats, Ints
 from clusterbook.clustering.fit import Fit, Method
-from clusterbook.geometry.space import Geometry
+from clusterbook.geometry.space import TIE, Geometry
 from clusterbook.kernels.compiler import kernel, step
-from clusterbook.kernels.lanes import WIDTH, beat, bits, first_bit, lane_sum, load, minimum, splat, store, where
-from clusterbook.kernels.layout import in_blocks, padded
-from clusterbook.kernels.steps import squared_distances
+from clusterbook.kernels.lanes import (
+    WIDTH,
+    Lanes,
+    beat,
+    bits,
+    first_bit,
+    lane_sum,
+    load,
+    minimum,
+    multiply_add,
+    splat,
+    store,
+    where,
+)
+from clusterbook.kernels.layout import aligned, in_blocks, padded
+from clusterbook.kernels.steps import keep_least, squared_distances
 from clusterbook.language import _
 from clusterbook.notes import Note, warning
 from clusterbook.parallel import pulse, run_each, run_one
@@ -33,6 +46,7 @@ _FEW_ROWS = 500
 """A pass that moves under one row in this many is a quick one: starts are compared there, and the best goes on."""
 _QUICK_PASSES = 50
 """So many quick passes count as one iteration, like the quick-transfer stage of Hartigan and Wong."""
+_MOST_TRIALS = 8
 _WORK_PER_TASK = 500_000
 
 
@@ -51,10 +65,15 @@ class KMeansFit(Fit):
 
 class _Rows(NamedTuple):
     points: Floats
+    """With spare rows at the end, so that a vector load from the last row stays inside."""
+    is_feature: Floats
+    """1 for each feature and 0 up to a whole vector: it blanks what a load takes from the next row."""
     weights: Floats
     blocks: Singles
     single_weights: Singles
     squared_lengths: Singles
+    total: float
+    """The weighted sum of the squared lengths."""
 
 
 class _State(NamedTuple):
@@ -66,7 +85,7 @@ class _State(NamedTuple):
     judged: Floats
     """The centres that rows are compared with: `means` itself, except that Lloyd's are held for a pass."""
     screened: Singles
-    costs: Singles
+    scratch: Singles
     nearest: Singles
     block_mass: Floats
     seeds: Ints
@@ -75,7 +94,7 @@ class _State(NamedTuple):
 def fit_kmeans(geometry: Geometry, ks: Sequence[int], settings: ClusterSettings, seed: int) -> list[KMeansFit]:
     rows, group = _rows(geometry.distinct), geometry.twins[1]
     variant, limit = _VARIANTS[settings.kmeans_variant], settings.max_iterations
-    few = len(rows.points) // _FEW_ROWS
+    few = len(rows.weights) // _FEW_ROWS
 
     def search(k: int, draws: Floats, labels: Singles | None = None) -> tuple[float, int, Singles]:
         """With no draws, go on from `labels` until nothing moves."""
@@ -84,10 +103,11 @@ def fit_kmeans(geometry: Geometry, ks: Sequence[int], settings: ClusterSettings,
         return *_search(rows, state, draws, variant, limit, few, best, pulse()), best
 
     def best_of_starts(k: int) -> KMeansFit:
-        draws = stream(seed, "starts", k).random((settings.starts, k, 2 + int(np.log(k))))
+        draws = stream(seed, "starts", k).random((settings.starts, k, min(2 + int(np.log(k)), _MOST_TRIALS)))
         tasks = min(settings.starts, 32, 1 + settings.starts * rows.points.size // _WORK_PER_TASK)
         outcomes = run_each(lambda some: search(k, some), np.array_split(draws, tasks), "k-means")
-        _squares, moving, labels = min(outcomes, key=lambda outcome: outcome[0])
+        least = min(outcome[0] for outcome in outcomes)
+        _squares, moving, labels = next(outcome for outcome in outcomes if outcome[0] <= least * (1 + TIE))
         if 0 < moving <= few:
             _squares, moving, labels = run_one(lambda: search(k, draws[:0], labels), "k-means")
         return KMeansFit(labels[group].astype(np.int64), settled=moving == 0)
@@ -114,27 +134,28 @@ KMEANS = Method(fit_kmeans, _described, _work, takes_weights=True)
 
 def _rows(geometry: Geometry) -> _Rows:
     """Centred and rescaled, so that single precision is spent on the differences."""
-    points = geometry.points - geometry.points[len(geometry) // 2]
+    count, features = geometry.points.shape
+    roomy = np.zeros((count + WIDTH, features))
+    points = np.subtract(geometry.points, geometry.points[count // 2], out=roomy[:count])
     points *= 2.0 ** -np.frexp(max(points.max(), -points.min()))[1]
-    lengths = padded(np.einsum("ij,ij->i", points, points), 0, np.float32)
-    return _Rows(
-        points, geometry.weights, in_blocks(points, np.float32), padded(geometry.weights, 0, np.float32), lengths
-    )
+    weights, lengths = geometry.weights, np.einsum("ij,ij->i", points, points)
+    singles = in_blocks(points, np.float32), padded(weights, 0, np.float32), padded(lengths, 0, np.float32)
+    return _Rows(roomy, padded(np.ones(features)), weights, *singles, float(weights @ lengths))
 
 
 def _state(rows: _Rows, k: int, variant: int) -> _State:
-    means, labels = np.empty((k, rows.points.shape[1])), np.empty_like(rows.single_weights)
+    means, labels = aligned((k, len(rows.is_feature))), np.empty_like(rows.single_weights)
     return _State(
         labels=labels,
         members=np.empty(k, np.int64),
         mass=np.empty(k),
         means=means,
         judged=np.empty_like(means) if variant == _LLOYD else means,
-        screened=np.empty((k + 8, means.shape[1]), np.float32),
-        costs=np.empty((k + 8, WIDTH), np.float32),
+        screened=np.empty((k + _MOST_TRIALS, means.shape[1]), np.float32),
+        scratch=np.empty((_MOST_TRIALS, WIDTH), np.float32),
         nearest=np.empty_like(labels),
         block_mass=np.empty(len(rows.blocks)),
-        seeds=np.empty(k + 8, np.int64),
+        seeds=np.empty(k + _MOST_TRIALS, np.int64),
     )
 
 
@@ -158,7 +179,7 @@ def _search(
                 break
             spent += 1 if moved <= few else _QUICK_PASSES
         squares = _sum_of_squares(rows, state)
-        if squares < least:
+        if squares < least * (1 - TIE):
             least, still_moving = squares, moved
             _copy(state.labels, best)
         if beat(stop, start / max(1, len(draws))):
@@ -175,7 +196,7 @@ def _copy(source: Singles, target: Singles) -> None:
 @step
 def _seed(rows: _Rows, state: _State, draws: Floats, start: int) -> None:
     """Of a few rows drawn by their squared distance to the seeds so far, take the one that lowers the sum most."""
-    k, trials, count = len(state.mass), draws.shape[2], len(rows.points)
+    k, trials, count = len(state.mass), draws.shape[2], len(rows.weights)
     for block in range(len(rows.blocks)):
         store(state.nearest, block * WIDTH, splat(np.float32(4 * rows.points.shape[1] + 1)))  # Beyond any distance.
         state.block_mass[block] = lane_sum(load(rows.single_weights, block * WIDTH) * load(state.nearest, 0))
@@ -185,15 +206,15 @@ def _seed(rows: _Rows, state: _State, draws: Floats, start: int) -> None:
             row = state.seeds[k + trial] = _draw_row(rows, state, draws[start, cluster, trial], cluster)
             for feature in range(rows.points.shape[1]):
                 state.screened[trial, feature] = rows.points[row, feature]
-            store(state.costs, (trial, 0), splat(np.float32(0)))
+            store(state.scratch, (trial, 0), splat(np.float32(0)))
         for block in range(len(rows.blocks) if cluster else 0):
             nearest, weights = load(state.nearest, block * WIDTH), load(rows.single_weights, block * WIDTH)
             for trial in range(tried):
                 left = minimum(nearest, squared_distances(rows.blocks, block, state.screened, trial))
-                store(state.costs, (trial, 0), load(state.costs, (trial, 0)) + weights * left)
+                store(state.scratch, (trial, 0), load(state.scratch, (trial, 0)) + weights * left)
         chosen = 0
         for trial in range(1, tried):
-            if lane_sum(load(state.costs, (trial, 0))) < lane_sum(load(state.costs, (chosen, 0))):
+            if lane_sum(load(state.scratch, (trial, 0))) < lane_sum(load(state.scratch, (chosen, 0))):
                 chosen = trial
         state.seeds[cluster] = state.seeds[k + chosen]
         for block in range(len(rows.blocks)):
@@ -218,112 +239,124 @@ def _draw_row(rows: _Rows, state: _State, draw: float, taken: int) -> int:
         remaining -= state.block_mass[block]
         block += 1
     row = block * WIDTH
-    while row < len(rows.points) - 1 and remaining >= rows.single_weights[row] * state.nearest[row]:
+    while row < len(rows.weights) - 1 and remaining >= rows.single_weights[row] * state.nearest[row]:
         remaining -= rows.single_weights[row] * state.nearest[row]
         row += 1
     seed = 0
     while seed < taken:  # Rounding can land on a seed; step on to a row that is not one.
         if state.seeds[seed] == row:
-            row, seed = (row + 1) % len(rows.points), -1
+            row, seed = (row + 1) % len(rows.weights), -1
         seed += 1
     return row
 
 
 @step
+def _features(rows: _Rows, row: int, at: int) -> Lanes:
+    return load(rows.points, (row, at)) * load(rows.is_feature, at)
+
+
+@step
 def _find_means(rows: _Rows, state: _State) -> None:
-    k, features = state.means.shape
+    k, width = state.means.shape
     for cluster in range(k):
         state.members[cluster], state.mass[cluster] = 0, 0
-        for feature in range(features):
-            state.means[cluster, feature] = 0
-    for row in range(len(rows.points)):
+        for at in range(0, width, WIDTH):
+            store(state.means, (cluster, at), splat(0.0))
+    for row in range(len(rows.weights)):
         cluster, weight = np.uint64(state.labels[row]), rows.weights[row]
         state.members[cluster] += 1
         state.mass[cluster] += weight
-        for feature in range(features):
-            state.means[cluster, feature] += weight * rows.points[row, feature]
+        for at in range(0, width, WIDTH):
+            store(
+                state.means,
+                (cluster, at),
+                multiply_add(_features(rows, row, at), weight, load(state.means, (cluster, at))),
+            )
     for cluster in range(k):
-        for feature in range(features):
-            state.means[cluster, feature] /= state.mass[cluster]
+        for at in range(0, width, WIDTH):
+            store(state.means, (cluster, at), load(state.means, (cluster, at)) / state.mass[cluster])
 
 
 @step
 def _sweep(rows: _Rows, state: _State, variant: int, may_move: bool) -> int:
     """One pass over the rows; how many moved, or would have."""
-    k, features = state.means.shape
+    k, width = state.means.shape
     for cluster in range(k):
-        for feature in range(features):
-            state.screened[cluster, feature] = state.judged[cluster, feature] = state.means[cluster, feature]
-    rounding, moved = np.float32((features + 16) * 2.0**-22), 0
+        for at in range(0, width, WIDTH):
+            store(state.judged, (cluster, at), load(state.means, (cluster, at)))
+            store(state.screened, (cluster, at), load(state.means, (cluster, at)))
+    rounding, moved = np.float32((rows.points.shape[1] + 16) * 2.0**-22), 0
     # Hartigan's costs allow for the shift of a mean that the row itself causes; the others' are plain distances.
     own_pull = np.float32(variant == _HARTIGAN)
     for block in range(len(rows.blocks)):
         labels, pull = load(state.labels, block * WIDTH), load(rows.single_weights, block * WIDTH) * own_pull
-        staying, leaving = splat(np.float32(-np.inf)), splat(np.float32(np.inf))
+        staying, leaving, targets = splat(np.float32(-np.inf)), splat(np.float32(np.inf)), labels
         for cluster in range(k):
             is_own, mass = labels == cluster, state.mass[cluster]
             cost = squared_distances(rows.blocks, block, state.screened, cluster)
             cost *= mass / abs(mass + where(is_own, 0 - pull, pull))
-            staying, cost = where(is_own, cost, staying), where(is_own, np.inf, cost)
-            leaving = minimum(leaving, cost)
-            store(state.costs, (cluster, 0), cost)
-        staying += rounding * (staying + load(rows.squared_lengths, block * WIDTH)) + 1e-35
-        flagged = bits(leaving < staying)
-        store(state.costs, (k, 0), staying)
+            staying = where(is_own, cost, staying)
+            leaving, targets = keep_least(leaving, targets, where(is_own, np.inf, cost), cluster)
+        flagged = bits(leaving < staying + rounding * (staying + load(rows.squared_lengths, block * WIDTH)) + 1e-35)
+        store(state.scratch, (0, 0), targets)
         while flagged:
-            row = block * WIDTH + first_bit(flagged)
+            lane = np.uint64(first_bit(flagged))
             flagged &= flagged - 1
-            target = _better_cluster(rows, state, row, own_pull)
-            if target >= 0:
-                moved += 1
-                if may_move:
-                    _transfer(rows, state, row, target, variant != _LLOYD)
+            row, target = np.uint64(block * WIDTH) + lane, np.uint64(state.scratch[0, lane])
+            helps = _transfer_helps(rows, state, row, target, own_pull)
+            # Before a pass can end with nothing moved, the screen's choice of cluster must be doubted too.
+            for other in range(np.uint64(0 if helps or moved else k)):
+                if not helps and _transfer_helps(rows, state, row, other, own_pull):
+                    helps, target = True, other
+            moved += helps
+            if helps and may_move:
+                _transfer(rows, state, row, target, variant != _LLOYD)
     return moved
 
 
 @step
-def _better_cluster(rows: _Rows, state: _State, row: int, own_pull: float) -> int:
-    k, own, lane, pull = len(state.mass), int(state.labels[row]), row % WIDTH, rows.weights[row] * own_pull
-    if state.members[own] == 1:
-        return -1
-    least = _squared_distance(rows.points, row, state.judged, own) * state.mass[own] / (state.mass[own] - pull)
-    least, target = least * (1 - 1e-12), -1
-    for cluster in range(k):
-        if state.costs[cluster, lane] < state.costs[k, lane]:
-            mass = state.mass[cluster]
-            cost = _squared_distance(rows.points, row, state.judged, cluster) * mass / (mass + pull)
-            if cost < least:
-                least, target = cost, cluster
-    return target
+def _transfer_helps(rows: _Rows, state: _State, row: int, target: int, own_pull: float) -> bool:
+    own, pull = np.uint64(state.labels[row]), rows.weights[row] * own_pull
+    saved = _squared_distance(rows, row, state.judged, own) * state.mass[own] * (state.mass[target] + pull)
+    added = _squared_distance(rows, row, state.judged, target) * state.mass[target] * (state.mass[own] - pull)
+    return bool((added < saved * (1 - TIE)) & (state.members[own] > 1) & (target != own))
 
 
 @step
 def _transfer(rows: _Rows, state: _State, row: int, target: int, at_once: bool) -> None:
-    source, weight = int(state.labels[row]), rows.weights[row]
+    source, weight = np.uint64(state.labels[row]), rows.weights[row]
     state.labels[row] = target
     for cluster, change in ((source, -1), (target, 1)):
         state.members[cluster] += change
         state.mass[cluster] += change * weight
         share = change * weight / state.mass[cluster]
-        for feature in range(rows.points.shape[1]):
-            mean = state.means[cluster, feature]
-            state.means[cluster, feature] = mean = mean + share * (rows.points[row, feature] - mean)
+        for at in range(0, len(rows.is_feature), WIDTH):
+            mean = load(state.means, (cluster, at))
+            mean = multiply_add(_features(rows, row, at) - mean, share, mean)
+            store(state.means, (cluster, at), mean)
             if at_once:
-                state.screened[cluster, feature] = mean
+                store(state.screened, (cluster, at), mean)
 
 
 @step
-def _squared_distance(points: Floats, row: int, centres: Floats, cluster: int) -> float:
-    total = 0.0
-    for feature in range(points.shape[1]):
-        difference = points[row, feature] - centres[cluster, feature]
-        total += difference * difference
-    return total
+def _squared_distance(rows: _Rows, row: int, centres: Floats, cluster: int) -> float:
+    squares = splat(0.0)
+    for at in range(0, len(rows.is_feature), WIDTH):
+        difference = _features(rows, row, at) - load(centres, (cluster, at))
+        squares = multiply_add(difference, difference, squares)
+    return float(lane_sum(squares))
 
 
 @step
 def _sum_of_squares(rows: _Rows, state: _State) -> float:
+    """From the means alone, unless that difference has lost too many digits."""
+    total = rows.total
+    for cluster in range(len(state.mass)):
+        for feature in range(rows.points.shape[1]):
+            total -= state.mass[cluster] * state.means[cluster, feature] ** 2
+    if total > 1e-3 * rows.total:
+        return total
     total = 0.0
-    for row in range(len(rows.points)):
-        total += rows.weights[row] * _squared_distance(rows.points, row, state.means, int(state.labels[row]))
+    for row in range(len(rows.weights)):
+        total += rows.weights[row] * _squared_distance(rows, row, state.means, np.uint64(state.labels[row]))
     return total

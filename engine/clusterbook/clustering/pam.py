@@ -11,7 +11,7 @@ import numpy as np
 from clusterbook.arrays import Floats, Ints
 from clusterbook.clustering.fit import Fit, Method, NearestRepresentative
 from clusterbook.geometry.metrics import CANBERRA, MINKOWSKI, Formula, distances
-from clusterbook.geometry.space import Geometry, spans
+from clusterbook.geometry.space import TIE, Geometry, spans
 from clusterbook.kernels.compiler import kernel
 from clusterbook.kernels.lanes import WIDTH, load, minimum, multiply_add, splat, store
 from clusterbook.kernels.layout import aligned
@@ -24,7 +24,6 @@ from clusterbook.settings.clustering import ClusterSettings
 EXACT_UP_TO = 20_000
 _SAMPLES, _SAMPLE_SIZE = 5, 5_000
 _MOST_KEPT = 8_000  # Objects whose distances may be kept between passes: half a gigabyte.
-_TIE = 1e-12
 _MEASURE, _MEASURE_AND_KEEP, _RECALL = range(3)
 
 Medoids = tuple[int, ...]
@@ -101,7 +100,7 @@ class _Search:
                     break
                 medoids = steps[0]
                 pending.extend(steps[1:])
-        return next(medoids for medoids, total in ends.items() if total <= min(ends.values()) * (1 + _TIE))
+        return next(medoids for medoids, total in ends.items() if total <= min(ends.values()) * (1 + TIE))
 
     def _pass(self, medoids: Medoids) -> tuple[float, list[Medoids], list[Medoids]]:
         """The total dissimilarity, the best additions, and the best swaps if they lower the total."""
@@ -109,7 +108,7 @@ class _Search:
             total, totals = self._totals(medoids)
             additions = [tuple(sorted((*medoids, int(new)))) for new in _least(totals[-1])]
             swaps = []
-            if medoids and totals[:-1].min() < total * (1 - _TIE):
+            if medoids and totals[:-1].min() < total * (1 - TIE):
                 for old, new in zip(*np.divmod(_least(totals[:-1].ravel()), totals.shape[1]), strict=True):
                     swaps.append(tuple(sorted((*medoids[:old], *medoids[old + 1 :], int(new)))))
             self.passes[medoids] = total, additions, swaps
@@ -139,7 +138,7 @@ class _Search:
 
 
 def _least(totals: Floats) -> Ints:
-    return np.flatnonzero(totals <= totals.min() * (1 + _TIE))[:8]
+    return np.flatnonzero(totals <= totals.min() * (1 + TIE))[:8]
 
 
 @kernel

@@ -68,7 +68,7 @@ def with_observed_levels(column: Column) -> Column:
 def suspected_codes(column: Column) -> list[Note]:
     """A warning about values such as 999 that lie further from the rest of a column than its whole range."""
     values = column.values
-    if column.kind is not Kind.NUMBER or not {np.nanmin(values), np.nanmax(values)} & set(_USUAL_CODES):
+    if column.kind is not Kind.NUMBER or not {np.fmin.reduce(values), np.fmax.reduce(values)} & set(_USUAL_CODES):
         return []
     is_code = np.isin(values, _USUAL_CODES)
     rest = values[~is_code & column.present]

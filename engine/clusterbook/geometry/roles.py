@@ -108,13 +108,14 @@ def _names_rows(column: Column) -> bool:
 
 
 def _all_differ(column: Column) -> bool:
-    values = np.sort(column.values[column.present])
-    return bool(np.all(values[1:] != values[:-1]))
+    return not any(np.any(np.diff(np.sort(values)) == 0) for values in (column.values[:100], column.values))
 
 
 def _whole_numbers(column: Column) -> bool:
+    if column.kind is not Kind.NUMBER or np.any(column.values[:100] % 1 > 0):  # Most columns tell at once.
+        return False
     values = column.values[column.present]
-    return column.kind is Kind.NUMBER and len(values) > 0 and bool(np.all(values == np.floor(values)))
+    return len(values) > 0 and bool(np.all(values == np.floor(values)))
 
 
 def _words(heading: str) -> list[str]:

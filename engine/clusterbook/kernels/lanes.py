@@ -166,11 +166,13 @@ def load(typing: Any, array: Any, index: Any) -> Any:
 
 @_intrinsic
 def store(typing: Any, array: Any, index: Any, lanes: Any) -> Any:
+    """The reverse of `load`. Double precision is rounded to fit an array of singles."""
+
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
         address, alignment = _address(context, builder, signature, values)
-        builder.store(values[2], address, align=alignment)
+        builder.store(builder.fptrunc(values[2], context.get_value_type(LanesType(array.dtype))), address, alignment)
 
-    return (types.none(array, index, lanes), lower) if array.layout == "C" and lanes.dtype == array.dtype else None
+    return (types.none(array, index, lanes), lower) if array.layout == "C" else None
 
 
 @_intrinsic

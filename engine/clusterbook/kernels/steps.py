@@ -13,7 +13,7 @@ from clusterbook.kernels.lanes import WIDTH, Lanes, bits, first_bit, lane_min, l
 @step
 def squared_distances(blocks: NDArray[Any], block: int, points: NDArray[Any], point: int) -> Lanes:
     """From one point to the rows of a block, in the arrays' own precision. Two sums keep the adders busy."""
-    features = points.shape[1]
+    features = blocks.shape[1]
     even = odd = splat(blocks.dtype.type(0))
     for pair in range(features // 2):
         first = load(blocks, (block, 2 * pair, 0)) - points[point, 2 * pair]

@@ -36,8 +36,9 @@ def as_column(name: str, series: "pd.Series[Any]") -> Column:
             kind = Kind.ORDERED if series.cat.ordered else Kind.TEXT
             return Column(name, kind, np.where(codes < 0, np.nan, codes), tuple(map(str, series.cat.categories)))
     elif types.is_any_real_numeric_dtype(series):
-        values = series.to_numpy(np.float64, na_value=np.nan)
-        return Column(name, Kind.NUMBER, np.where(np.isfinite(values), values, np.nan))
+        values = series.to_numpy(np.float64, copy=True, na_value=np.nan)
+        values[np.isinf(values)] = np.nan
+        return Column(name, Kind.NUMBER, values)
     cells = series.astype(object).where(series.notna(), None).tolist()
     return read_column(name, cells, lambda row: _("row {number}").format(number=row + 1))
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -40,7 +41,7 @@ class Column:
     as_spelled: "Callable[[], Column] | None" = None
     """The same wherever any cell is text, words such as "none" too: for matching levels that are already known."""
 
-    @property
+    @cached_property
     def present(self) -> Bools:
         return ~np.isnan(self.values)
 
@@ -70,7 +71,11 @@ class Table:
         return len(self.index)
 
     def get(self, name: object) -> Column | None:
-        return next((column for column in self.columns if folded(column.name) == folded(name)), None)
+        return self._by_name.get(folded(name))
+
+    @cached_property
+    def _by_name(self) -> dict[str, Column]:
+        return {folded(column.name): column for column in self.columns}
 
     def column(self, name: object) -> Column:
         if found := self.get(name):
