@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from clusterbook.analysis.clustering import FIGURES
+from clusterbook.analysis.clustering_figures import FIGURES
 from clusterbook.analysis.effort import Part, estimated_seconds
 from clusterbook.analysis.supplied import agreement_of
 from clusterbook.biclustering.methods import estimated_seconds as biclustering_seconds

@@ -7,7 +7,8 @@ import numpy as np
 
 from clusterbook.analysis.supplied import ClusterName
 from clusterbook.arrays import Floats, Ints
-from clusterbook.clustering.fit import Fit
+from clusterbook.clustering.density import DensityFit
+from clusterbook.clustering.fit import NOISE, Fit
 from clusterbook.language import _
 from clusterbook.refusals import Refusal
 from clusterbook.validation.agreement import best_matching, crosstab
@@ -24,8 +25,14 @@ class Alignment:
 
 
 def align(fit: Fit, earlier: Ints, earlier_names: list[ClusterName]) -> tuple[Fit, list[ClusterName], Alignment]:
-    """A new cluster that matches no earlier one takes a number that none of them had."""
-    known = earlier >= 0
+    """A new cluster that matches no earlier one takes a number that none of them had. Noise has no part in it."""
+    if 0 in earlier_names and isinstance(fit, DensityFit):
+        noise = earlier_names.index(0)
+        earlier, earlier_names = (
+            np.where(earlier == noise, -1, earlier - (earlier > noise)),
+            [name for name in earlier_names if name != 0],
+        )
+    known = (earlier >= 0) & (fit.labels != NOISE)
     if not known.any():
         raise Refusal(_("align_with has no value for any clustered object: name a column of earlier memberships."))
     counts = np.zeros((len(earlier_names), fit.k))

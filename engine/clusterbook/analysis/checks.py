@@ -6,12 +6,15 @@ import numpy as np
 
 from clusterbook.analysis.objects import Objects
 from clusterbook.arrays import Ints
+from clusterbook.clustering.fit import Fit
 from clusterbook.geometry import pairs
+from clusterbook.geometry.answers import Answers, with_gaps_drawn
 from clusterbook.geometry.preparation import nominal_columns
 from clusterbook.geometry.sampling import stratified_sample
 from clusterbook.geometry.space import MixedGeometry, NumericGeometry
 from clusterbook.language import _, number
 from clusterbook.notes import Note, note, warning
+from clusterbook.seeds import stream
 from clusterbook.validation import chance, resampling
 from clusterbook.validation.clouds import clouds_of_cases, clouds_of_variables
 from clusterbook.validation.mds import as_coordinates
@@ -22,35 +25,47 @@ def sample_for(objects: Objects, partitions: Sequence[Ints], size: int) -> Ints:
     """It keeps the shares of the finest partition, and has a member of every cluster of the others."""
     sample = stratified_sample(partitions[-1], size, objects.settings.fit_seed)
     for labels in partitions[:-1] if len(sample) < len(objects) else ():
-        for absent in np.flatnonzero(np.bincount(labels[sample], minlength=labels.max() + 1) == 0):
+        for absent in np.flatnonzero(np.bincount(labels[sample] + 1, minlength=labels.max() + 2)[1:] == 0):
             sample = np.union1d(sample, np.flatnonzero(labels == absent)[:2])
     return sample
 
 
-def chances(objects: Objects, partitions: Sequence[Ints]) -> list[chance.Chance]:
+def chances(objects: Objects, fits: Mapping[int, Fit], by_silhouette: bool) -> list[chance.Chance]:
+    """`fits` are by the k that was asked for. A method that is not judged by the silhouette has its own measure."""
+    partitions, seed = [fit.labels for fit in fits.values()], objects.settings.fit_seed
     sample = sample_for(objects, partitions, chance.SAMPLE)
     geometry = objects.geometry.take(sample)
+    untouched = len(sample) == len(objects) and not np.isnan(geometry.matrix).any()
     if objects.are_variables:
         clouds = clouds_of_variables(geometry.matrix, ignore_signs=geometry.metric.name == "abs_correlation")
+    elif isinstance(geometry.metric, Answers):
+        geometry = geometry.of(with_gaps_drawn(geometry.matrix, stream(seed, "gaps")), geometry.weights)
+        # Yes and no are categories, however they are coded.
+        two_valued = np.array([len(np.unique(values)) <= 2 for values in geometry.matrix.T])
+        clouds = clouds_of_cases(geometry.matrix, nominal_columns(objects.data.columns) | two_valued)
     elif isinstance(geometry, MixedGeometry):
         clouds = clouds_of_cases(geometry.matrix, nominal_columns(objects.data.columns))
     else:
         if not isinstance(geometry, NumericGeometry):
-            geometry = NumericGeometry(as_coordinates(geometry.square()), geometry.weights)
+            geometry, untouched = NumericGeometry(as_coordinates(geometry.square()), geometry.weights), False
         clouds = clouds_of_cases(geometry.matrix, np.zeros(geometry.matrix.shape[1], bool))
-    sampled = [labels[sample] for labels in partitions]
-    return chance.against_chance(geometry, sampled, clouds, objects.fit, objects.settings.fit_seed)
+    fitter = objects.fitter_like(fits)
+    if by_silhouette:
+        return chance.against_chance(geometry, [labels[sample] for labels in partitions], clouds, objects.fit, seed)
+    own = list(fits.values()) if untouched else fitter(geometry, list(fits), seed)
+    return chance.by_own_measure(geometry, dict(zip(fits, own, strict=True)), clouds, fitter, seed)
 
 
 def resampled(
-    objects: Objects, partitions: Mapping[int, Ints], keep_votes: bool
+    objects: Objects, fits: Mapping[int, Fit], keep_votes: bool
 ) -> tuple[Ints, dict[int, resampling.Resampled]]:
     """The objects that took part, and the outcome for each k."""
-    settings, sample = objects.settings, sample_for(objects, list(partitions.values()), resampling.EXACT_UP_TO)
+    settings = objects.settings
+    sample = sample_for(objects, [fit.labels for fit in fits.values()], resampling.EXACT_UP_TO)
     return sample, resampling.resample(
         objects.geometry.take(sample),
-        {k: labels[sample] for k, labels in partitions.items()},
-        objects.fit,
+        {k: fit.labels[sample] for k, fit in fits.items()},
+        objects.fitter_like(fits),
         resampling.redrawn_features if objects.are_variables else resampling.redrawn_objects,
         settings.replicates,
         settings.resampling_seed,

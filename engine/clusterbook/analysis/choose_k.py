@@ -1,6 +1,7 @@
 """Compares numbers of clusters, and recommends one or none."""
 
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -8,13 +9,16 @@ import numpy as np
 from clusterbook.analysis import checks
 from clusterbook.analysis.objects import Objects, gather_objects
 from clusterbook.analysis.result import Result, lazy, part_of, takes
+from clusterbook.clustering.em import ModelFit
 from clusterbook.clustering.fit import Fit
+from clusterbook.clustering.methods import METHODS
 from clusterbook.geometry.sampling import simple_sample
 from clusterbook.geometry.space import NumericGeometry
 from clusterbook.language import _, listing
 from clusterbook.notes import Note, Unavailable, note, warning
 from clusterbook.refusals import Refusal
 from clusterbook.settings.clustering import ClusterSettings
+from clusterbook.settings.names import choice_name
 from clusterbook.table import Table
 from clusterbook.validation import gap, indices, tendency
 from clusterbook.validation.chance import Chance
@@ -27,6 +31,7 @@ class Line:
     """One k of the table."""
 
     k: int
+    bic: Figure
     within_ss: Figure
     variance_explained: Figure
     silhouette: float
@@ -54,7 +59,14 @@ class Comparison(Result):
 
     @lazy
     def fits(self) -> dict[int, Fit]:
+        if self.models:
+            return {k: self.models[k] for k in self.ks}
         return dict(zip(self.ks, self.objects.fit_all(self.ks), strict=True))
+
+    @lazy
+    def models(self) -> dict[int, ModelFit[Any]]:
+        """From k = 1, under a method that BIC chooses for; otherwise none."""
+        return self.objects.fit_models() if self.objects.method.family == "model" else {}
 
     @lazy
     def separations(self) -> dict[int, Separation]:
@@ -64,20 +76,24 @@ class Comparison(Result):
         return dict(zip(self.ks, scores, strict=True))
 
     @property
-    def suggested(self) -> int:
-        """The k with the highest mean silhouette, which `k = auto` takes."""
+    def best_separated(self) -> int:
         return max(self.ks, key=lambda k: self.separations[k].silhouette)
+
+    @property
+    def suggested(self) -> int:
+        """What `k = auto` takes: the k with the lowest BIC for a model, otherwise with the highest mean silhouette."""
+        return min(self.models, key=lambda k: self.models[k].rank) if self.models else self.best_separated
 
     @lazy
     def chances(self) -> dict[int, Chance]:
-        return dict(zip(self.ks, checks.chances(self.objects, [fit.labels for fit in self.fits.values()]), strict=True))
+        return dict(zip(self.ks, checks.chances(self.objects, self.fits, not self.models), strict=True))
 
     @lazy
     def jaccards(self) -> dict[int, Any]:
         """Each cluster's stability for each k: where asked for, and where the verdict rests on it."""
         if not (self.settings.stability or self.fits[self.ks[0]].follows_shapes):
             return dict.fromkeys(self.ks, Unavailable(_("Set {name} = on to get this.").format(name="stability")))
-        outcomes = checks.resampled(self.objects, {k: fit.labels for k, fit in self.fits.items()}, keep_votes=False)[1]
+        outcomes = checks.resampled(self.objects, self.fits, keep_votes=False)[1]
         return {k: part_of(outcome.stability, lambda stability: stability.jaccard) for k, outcome in outcomes.items()}
 
     @lazy
@@ -89,6 +105,9 @@ class Comparison(Result):
     @property
     def recommended(self) -> int:
         """The k that the card recommends; 1 means no cluster structure."""
+        if self.models:
+            by_bic = takewhile(lambda k: k > 1, sorted(self.models, key=lambda k: self.models[k].rank))
+            return next((k for k in by_bic if self.judgements[k].claims_structure), 1)
         return recommended_k(
             self.judgements, {k: each.silhouette for k, each in self.separations.items()}, self.chances
         )
@@ -98,6 +117,8 @@ class Comparison(Result):
         objects, settings = self.objects, self.settings
         if not isinstance(objects.geometry, NumericGeometry):
             return objects.geometry.no_means
+        if self.models:
+            return Unavailable(_("BIC does the gap statistic's job for a model, a single cluster included."))
         if not settings.gap:
             return Unavailable(_("Set {name} = on to get this.").format(name="gap"))
         sample = checks.sample_for(objects, [fit.labels for fit in self.fits.values()], gap.EXACT_UP_TO)
@@ -143,6 +164,7 @@ class Comparison(Result):
         gap_value, gap_se = self.gap.at(k) if isinstance(self.gap, gap.Gap) else (self.gap, self.gap)
         return Line(
             k=k,
+            bic=self._bic(k),
             within_ss=part_of(squares, lambda sums: sums.within),
             variance_explained=part_of(squares, lambda sums: sums.explained),
             silhouette=separation.silhouette,
@@ -160,13 +182,20 @@ class Comparison(Result):
             converged=fit.converged,
         )
 
+    def _bic(self, k: int) -> Figure:
+        if not self.models:
+            return Unavailable(_("Only a model has a BIC."))
+        return self.models[k].bic if self.models[k].sound else Unavailable(_("Too few rows to estimate this model."))
+
     def findings(self) -> list[Note]:
-        objects, best = self.objects, self.fits[self.suggested]
+        objects, best = self.objects, (self.models or self.fits)[self.suggested]
         notes = [each for each in best.notes(objects.geometry) if each.code != "not_converged"]
         if unsettled := [k for k, fit in self.fits.items() if not fit.converged]:
-            text = _("The best start had not converged for k = {ks}. Raise max_iterations or starts.")
-            notes.append(warning("not_converged", text.format(ks=listing(unsettled))))
-        notes += checks.low_silhouette_warning(self.separations[self.suggested].silhouette)
+            text = _("The best start had not converged for k = {ks}. Raise {limit} or starts.")
+            limit = "max_iterations" if self.settings.method == "kmeans" else "max_steps"
+            notes.append(warning("not_converged", text.format(ks=listing(unsettled), limit=limit)))
+        if not self.models:
+            notes += checks.low_silhouette_warning(self.separations[self.suggested].silhouette)
         notes += checks.shared_notes(objects, not isinstance(self.jaccards[self.ks[0]], Unavailable))
         if isinstance(self.gap, gap.Gap):
             if self.gap.levelled_at is None:
@@ -177,7 +206,8 @@ class Comparison(Result):
                 )
             if objects.geometry.metric.is_correlation:
                 text = _(
-                    "Under a correlation distance, the gap's uniform box is not a table without structure: read it with care."
+                    "Under a correlation distance, the gap's uniform box is not a table without structure: read it "
+                    "with care."
                 )
                 notes.append(note("gap_null", text))
             notes += checks.sampling_note(
@@ -192,11 +222,19 @@ class Comparison(Result):
     def figures(self) -> dict[str, Any]:
         return {
             "verdict": {"structure": self.recommended > 1, "k": self.recommended},
-            "suggested": {"silhouette": self.suggested, "gap": part_of(self.gap, lambda statistic: statistic.choice)},
+            "suggested": {
+                "silhouette": self.best_separated,
+                "gap": part_of(self.gap, lambda statistic: statistic.choice),
+                "bic": self.suggested if self.models else None,
+            },
+            "bic_by_k": {k: model.scores for k, model in self.models.items()} or None,
             "hopkins": part_of(self.hopkins, lambda test: test.value),
             "hopkins_range": part_of(self.hopkins, lambda test: [test.lowest_cloud, test.highest_cloud]),
             "duda_hart": part_of(self.duda_hart, vars),
-            "table": [{**vars(line), "chance_silhouette": self.chances[line.k].expected} for line in self.table],
+            "table": [
+                {**vars(line), "chance_silhouette": None if self.models else self.chances[line.k].expected}
+                for line in self.table
+            ],
         }
 
 
@@ -206,6 +244,9 @@ def choose_k(table: Table, requested: ClusterSettings) -> Comparison:
     settings = requested.effective().changed(stability=bool(requested.stability))
     if settings.labels is not None:
         raise Refusal(_("A partition that you bring already has its k: evaluate it with the full analysis."))
+    if METHODS[settings.method].family == "density":
+        text = _("{method} finds the number of clusters itself: run the full analysis, or compare methods.")
+        raise Refusal(text.format(method=choice_name(settings.method)))
     least = settings.k_max if settings.was_set("k_max") else settings.k_min
     objects = gather_objects(table, settings, least + 1).with_range_that_fits()
     return Comparison(objects.settings, objects.data, objects)

@@ -11,6 +11,7 @@ from clusterbook.validation import chance, gap, mds, resampling
 Part = Literal["silhouette", "stability", "chance", "gap", "map"]
 
 _WORK_PER_SECOND = 1.5e10  # A modest laptop.
+_SPARED_IN_A_REFIT = 4  # It has fewer starts, and one form of covariance.
 _SLOWER_METRICS = {"canberra": 4, "minkowski": 8}
 
 
@@ -24,10 +25,14 @@ def estimated_seconds(
     ks = range(settings.k_min, settings.k_max + 1) if every_k or settings.k == "auto" else [settings.k]
     checked = ks if every_k else ks[len(ks) // 2 :][:1]
 
-    def fits(times: int, limit: int, tried: Collection[int] = checked) -> float:
-        return times * METHODS[settings.method].work(min(count, limit), features, list(tried), settings)
+    method = METHODS[settings.method]
+    searches = searches and (every_k or method.family == "distance")
 
-    work = 0.0 if settings.labels is not None else fits(1, count, ks)
+    def fits(times: int, limit: int) -> float:
+        spared = _SPARED_IN_A_REFIT if method.family == "model" else 1
+        return times * method.work(min(count, limit), features, list(checked), settings) / spared
+
+    work = 0.0 if settings.labels is not None else method.work(count, features, list(ks), settings)
     if searches or "silhouette" in parts:
         exact = count <= pairs.EXACT_UP_TO
         work += (features + 10) * count * (count / 2 if exact else pairs.SAMPLE * (len(ks) if searches else 1))
@@ -35,7 +40,7 @@ def estimated_seconds(
         work += fits(settings.replicates, resampling.EXACT_UP_TO) * 0.6
     if "chance" in parts:
         work += fits(chance.LOOK_ALIKES, chance.SAMPLE)
-    if "gap" in parts and settings.gap:
+    if "gap" in parts and settings.gap and method.family == "distance":
         work += fits(settings.references, gap.EXACT_UP_TO)
     if "map" in parts and (settings.metric != "euclidean" or settings.mds == "nonmetric"):
         work += 2 * min(count, mds.CLASSICAL_UP_TO) ** 3

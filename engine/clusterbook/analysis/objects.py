@@ -1,15 +1,18 @@
 """The objects to be clustered, rows or columns, in the geometry that the settings ask for."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from clusterbook.analysis.supplied import checked_weights, supplied_column
 from clusterbook.arrays import Floats
-from clusterbook.clustering.fit import Fit
+from clusterbook.clustering.em import ModelFit
+from clusterbook.clustering.fit import Fit, Fitter, Method
 from clusterbook.clustering.methods import METHODS
+from clusterbook.geometry.answers import answers
 from clusterbook.geometry.given import prepare_distances
 from clusterbook.geometry.metrics import Metric
 from clusterbook.geometry.preparation import Needs, Prepared, prepare, require_rows
@@ -37,13 +40,35 @@ class Objects:
     def are_variables(self) -> bool:
         return self.settings.mode == "variables"
 
+    @property
+    def method(self) -> Method:
+        return METHODS[self.settings.method]
+
     def fit(self, geometry: Geometry, ks: Sequence[int], seed: int) -> Sequence[Fit]:
         """The run's method with its settings, on these objects or on others."""
-        return METHODS[self.settings.method].fit(geometry, ks, self.settings, seed)
+        return self.method.fit(geometry, ks, self.settings, seed)
+
+    def fitter_like(self, fits: Mapping[int, Fit]) -> Fitter:
+        """For resamples and look-alikes: what makes, for each k, a fit like the one given."""
+        if not (refit := self.method.refit):
+            return self.fit
+        return lambda geometry, ks, seed: [refit(fits[k], geometry, self.settings, seed) for k in ks]
+
+    @property
+    def ks_to_try(self) -> list[int]:
+        """A model also tries a single cluster, unless the user has set a least k."""
+        settings = self.settings
+        single = self.method.family == "model" and not settings.was_set("k_min")
+        return [1] * single + list(range(settings.k_min, settings.k_max + 1))
 
     def fit_all(self, ks: Sequence[int]) -> list[Fit]:
         fits = self.fit(self.geometry, ks, self.settings.fit_seed)
         return [fit.by_falling_size(self.geometry.weights) for fit in fits]
+
+    def fit_models(self) -> dict[int, ModelFit[Any]]:
+        """For every k to try, under a method of the model family."""
+        fits = zip(self.ks_to_try, self.fit_all(self.ks_to_try), strict=True)
+        return {k: fit for k, fit in fits if isinstance(fit, ModelFit)}
 
     def names(self, objects: Iterable[int]) -> list[str]:
         """For cards."""
@@ -54,6 +79,11 @@ class Objects:
     def identities(self, objects: Iterable[int]) -> list[int] | list[str]:
         """For programs: positions in the table, or the names of variables."""
         return self.names(objects) if self.are_variables else [int(row) for row in self.data.rows[list(objects)]]
+
+    @property
+    def index(self) -> pd.Index:
+        """Of what `listed` gives."""
+        return pd.Index(self.data.names) if self.are_variables else self.data.table.index
 
     def listed(self, values: Any) -> list[Any]:
         """One value for each object, as a list for each row of the table or each variable."""
@@ -93,9 +123,14 @@ def gather_objects(table: Table, settings: ClusterSettings, least_rows: int) -> 
     if settings.metric == "precomputed":
         if settings.mode == "variables":
             raise Refusal(_("A distance matrix has no variables to cluster: use mode = cases."))
+        if not settings.takes_any_metric:
+            text = _('The method "{method}" needs measurements, and this is a distance matrix: choose PAM or a tree.')
+            raise Refusal(text.format(method=choice_name(settings.method)))
         data = prepare_distances(table, settings, needs)
         return Objects(settings, data, Geometry(data.matrix, data.weights, replace(metric, given=data.raw)))
     data = prepare(table, settings, needs)
+    if settings.method == "latent_class":
+        return Objects(settings, data, answers(data.matrix, data.weights, data.columns))
     if needs.takes_categories:
         return Objects(settings, data, MixedGeometry(data.matrix, data.weights, metric))
     if metric.name == "canberra" and data.matrix.min() < 0:
@@ -115,6 +150,9 @@ def gather_objects(table: Table, settings: ClusterSettings, least_rows: int) -> 
 
 def _needs(table: Table, settings: ClusterSettings, least_rows: int) -> Needs:
     by_case = settings.mode == "cases"
+    if not by_case and METHODS[settings.method].family == "model":
+        text = _('The method "{method}" is a model of the rows, and cannot cluster variables: choose a tree or PAM.')
+        raise Refusal(text.format(method=choice_name(settings.method)))
     if settings.weights is not None and not by_case:
         raise Refusal(_("Weights apply to cases and cannot be used when clustering variables: remove them."))
     if settings.weights is not None and settings.labels is None and not METHODS[settings.method].takes_weights:
@@ -133,6 +171,7 @@ def _needs(table: Table, settings: ClusterSettings, least_rows: int) -> Needs:
     return Needs(
         rows=least_rows if by_case else 2,
         takes_categories=settings.metric == "gower",
+        keeps_gaps=settings.keeps_gaps,
         weights=weights and checked_weights(weights, table),
         required=labels and with_stray_text(labels),
         reserved={name: jobs[job] for job, name in named.items()},

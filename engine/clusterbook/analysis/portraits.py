@@ -1,5 +1,6 @@
 """What sets each cluster apart, as a sentence and as a short name."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -13,6 +14,7 @@ NOTABLE = 0.3
 """How many standard deviations from the whole a cluster must lie for that to be worth saying."""
 
 _IN_A_NAME, _IN_A_SENTENCE = 2, 3
+_UNIT = re.compile(r"(?<=\w{3}),? \(?(?:mm|cm|km|g|kg|mg|ml|usd|eur|USD|EUR|%|мм|см|км|кг|руб)\)?$")
 
 
 @dataclass(frozen=True)
@@ -70,17 +72,21 @@ def _traits(profiles: Sequence[Profile], cluster: int) -> list[_Trait]:
 
 def _number_trait(profile: NumberProfile, cluster: int) -> _Trait:
     z, column = profile.z_scores[cluster], profile.column
-    short = (_("high {column}") if z > 0 else _("low {column}")).format(column=column.name.replace("_", " "))
+    short = (_("high {column}") if z > 0 else _("low {column}")).format(column=_without_unit(column.name))
     decimals = int(np.clip(1 - np.floor(np.log10(profile.spread)), 0, 15))
     mean, overall = (
         column.shown(round(value))
         if column.kind is Kind.DATE
-        else number(value, "#,##0." + "0" * decimals if decimals else "#,##0")
+        else number(round(value, decimals) + 0.0, "#,##0." + "0" * decimals if decimals else "#,##0")
         for value in (profile.means[cluster], profile.overall)
     )
     return _Trait(
         abs(z), short, _("{trait} ({value} against {overall} overall)").format(trait=short, value=mean, overall=overall)
     )
+
+
+def _without_unit(heading: str) -> str:
+    return _UNIT.sub("", heading.replace("_", " "))
 
 
 def _category_trait(profile: CategoryProfile, cluster: int) -> _Trait:

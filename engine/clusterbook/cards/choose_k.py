@@ -10,7 +10,9 @@ from clusterbook.cards.charts.by_k import by_k_chart
 from clusterbook.cards.charts.tree import dendrogram
 from clusterbook.cards.clustering import methods
 from clusterbook.cards.clustering.recommendation import recommendation
+from clusterbook.cards.methods import bic
 from clusterbook.cards.model import Card, Cell, Chart, Facts, Format, Grid, Series, Text, Value, present
+from clusterbook.clustering.em import Scores
 from clusterbook.clustering.hierarchical import TreeFit
 from clusterbook.language import _, current_language, number
 from clusterbook.notes import Unavailable
@@ -25,6 +27,7 @@ def choose_k_card(result: Comparison) -> Card:
         sections.what_ran(result, methods.method_lines(result.objects)),
         comparison(result),
         _charts(result),
+        bic.table(_scores(result)) if result.settings.method == "mixture" else None,
         _tendency(result),
         methods.column_types(result.objects),
         sections.notes(result),
@@ -43,10 +46,16 @@ def comparison(result: Comparison) -> Grid:
         return [Cell(value, mark="best") if value is winner else value for value in values]
 
     gap_choice = None if isinstance(result.gap, Unavailable) else result.gap.choice
+    against_chance: list[tuple[str, Format, list[Value]]] = [
+        (_("Likelihood gain"), "index", [result.chances[k].observed for k in result.ks]),
+        (_("By chance"), "index", [result.chances[k].expected for k in result.ks]),
+    ]
     columns: list[tuple[str, Format, list[Value]]] = [
         ("k", "general", [line.k if line.converged else f"{line.k} *" for line in result.table]),
+        ("BIC", "measure", column("bic", min)),
+        *(against_chance if result.models else []),
         (_("Silhouette"), "index", column("silhouette", max)),
-        (_("By chance"), "index", [result.chances[k].expected for k in result.ks]),
+        *([] if result.models else against_chance[1:]),
         (_("Stability"), "index", column("stability", max)),
         (
             _("Gap"),
@@ -75,6 +84,8 @@ def comparison(result: Comparison) -> Grid:
     reading = _(
         "Each index marks its choice. A silhouette counts only if it is clearly above the one that chance gives."
     )
+    if result.models:
+        reading = _("Each index marks its choice. A gain counts only if it is clearly above the one that chance gives.")
     if _("Hartigan") in headers:
         reading += " " + _("A Hartigan index above 10 speaks for one more cluster.")
     if not all(line.converged for line in result.table):
@@ -88,12 +99,14 @@ def _charts(result: Comparison) -> Iterator[Chart]:
 
     ks, chance = result.ks, (_("By chance"), [result.chances[k].expected for k in result.ks])
     reading = _("Higher is better. The dashed line is what similar tables with no groups score.")
-    yield _with_dashed_line(
-        by_k_chart(
-            _("Silhouette by k"), reading, _("Mean silhouette"), ks, values("silhouette"), chosen=result.suggested
-        ),
-        *chance,
-    )
+    if result.models:
+        yield bic.chart(_scores(result), result.suggested)
+        gains = [result.chances[k].observed for k in ks]
+        yield _with_dashed_line(by_k_chart(_("Likelihood gain by k"), reading, _("Gain per row"), ks, gains), *chance)
+    else:
+        chosen = result.suggested if result.recommended > 1 else None
+        chart = by_k_chart(_("Silhouette by k"), reading, _("Mean silhouette"), ks, values("silhouette"), chosen=chosen)
+        yield _with_dashed_line(chart, *chance)
     if not isinstance(gap := result.gap, Unavailable):
         reading = _("The choice is the first k whose gap comes within a standard error of the next.")
         gaps, tried = [value if math.isfinite(value) else math.nan for value in gap.gaps], range(1, len(gap.gaps) + 1)
@@ -104,9 +117,14 @@ def _charts(result: Comparison) -> Iterator[Chart]:
     if not isinstance(result.table[0].stability, Unavailable):
         reading = _("From 0.75, clusters come back reliably when the data are resampled.")
         yield by_k_chart(_("Stability by k"), reading, _("Mean Jaccard similarity"), ks, values("stability"))
-    if isinstance(fit := result.fits.get(result.recommended, result.fits[result.suggested]), TreeFit):
+    if isinstance(fit := result.fits.get(result.recommended, result.fits[result.ks[0]]), TreeFit):
         names = result.objects.names(range(len(fit.labels)))
-        yield dendrogram(fit.tree.merges, fit.tree.heights, fit.tree.order, names, fit.labels + 1, fit.k)
+        labels = fit.tree.cut(1) if result.recommended == 1 else fit.labels
+        yield dendrogram(fit.tree.merges, fit.tree.heights, fit.tree.order, names, labels + 1, result.recommended)
+
+
+def _scores(result: Comparison) -> dict[int, Scores]:
+    return {k: model.scores for k, model in result.models.items()}
 
 
 def _with_dashed_line(chart: Chart, name: str, levels: list[float]) -> Chart:
@@ -119,11 +137,13 @@ def _tendency(result: Comparison) -> Facts | None:
         return None
     if hopkins.beats_clouds:
         against_clouds = _(
-            "0.5 is even scatter. Single Gaussian clouds like this table score {low} to {high}, so it is more clumped than they are."
+            "0.5 is even scatter. Single Gaussian clouds like this table score {low} to {high}, so it is more clumped "
+            "than they are, which is only a hint."
         )
     else:
         against_clouds = _(
-            "0.5 is even scatter. Single Gaussian clouds like this table score {low} to {high}, so this is no sign of clusters."
+            "0.5 is even scatter. Single Gaussian clouds like this table score {low} to {high}, so this test, a weak "
+            "one, cannot tell it from them."
         )
     if duda_hart.p < result.settings.significance:
         against_sphere = _("Two clusters fit better than one round cloud. Correlated columns alone can cause that.")
@@ -148,13 +168,15 @@ def _methods_paragraph(result: Comparison) -> Text:
         (
             first.dunn,
             _(
-                "Solutions with {first} to {last} clusters were also compared by the indices of Dunn (1974) and Davies and Bouldin (1979)."
+                "Solutions with {first} to {last} clusters were also compared by the indices of Dunn (1974) and "
+                "Davies and Bouldin (1979)."
             ),
         ),
         (
             first.within_ss,
             _(
-                "The indices of Caliński and Harabasz (1974) and Hartigan (1975) were computed from the sums of squares."
+                "The indices of Caliński and Harabasz (1974) and Hartigan (1975) were computed from the sums of "
+                "squares."
             ),
         ),
         (result.gap, _("The gap statistic (Tibshirani, Walther and Hastie 2001) used {count} reference sets.")),
@@ -167,5 +189,10 @@ def _methods_paragraph(result: Comparison) -> Text:
     words = {"first": settings.k_min, "last": settings.k_max, "count": number(settings.references)}
     ran = [sentence.format(**words) for part, sentence in optional if not isinstance(part, Unavailable)]
     return sections.methods_paragraph(
-        [*sections.data_sentences(result), *methods.method_sentences(result.objects), *ran]
+        [
+            *sections.data_sentences(result),
+            *methods.method_sentences(result.objects),
+            methods.chance_sentence(result.objects.method.family),
+            *ran,
+        ]
     )

@@ -3,10 +3,11 @@
 from collections.abc import Callable
 
 from clusterbook.analysis.clustering import Clustering
-from clusterbook.cards import sections
+from clusterbook.cards import sections, stored_model
 from clusterbook.cards.clustering import evidence, members, methods, pictures, tables
 from clusterbook.cards.clustering.verdict import verdict
-from clusterbook.cards.model import Card, Grid, Text, present
+from clusterbook.cards.methods import own_section
+from clusterbook.cards.model import Block, Card, Grid, Text, present
 from clusterbook.language import _, current_language
 from clusterbook.notes import Unavailable
 from clusterbook.validation.mds import Map
@@ -27,35 +28,54 @@ def cluster_card(result: Clustering) -> Card:
         sections.warnings(result),
         sections.what_ran(result, methods.method_lines(result.objects)),
         tables.sizes(result),
+        _what_they_are(result) if result.k > 1 else _without_clusters(result),
+        methods.column_types(result.objects),
+        members.moves(result),
+        members.last_merges(result),
+        sections.notes(result),
+        _methods_paragraph(result),
+        stored_model.section(result),
+    )
+    return Card(
+        _("Clusters of variables") if result.objects.are_variables else _("Cluster analysis"),
+        methods.subtitle(result.objects),
+        _("Clusters"),
+        current_language(),
+        blocks,
+        members.beside_rows(result),
+        ("sizes", "variables"),
+        result.k,
+        stored=stored_model.lines(result),
+    )
+
+
+def _what_they_are(result: Clustering) -> tuple[Block, ...]:
+    return present(
         tables.portraits(result),
         tables.variables(result),
-        pictures.biplot(result),
-        pictures.dendrogram(result),
-        pictures.mds_map(result),
         tables.profiles(result),
+        pictures.dendrogram(result),
+        pictures.biplot(result),
+        pictures.mds_map(result),
+        own_section(result),
         pictures.profile_chart(result),
         tables.contribution(result),
         tables.described_numbers(result),
         tables.categories(result),
         evidence.quality(result),
-        evidence.stability(result),
         pictures.silhouette_plot(result),
+        evidence.stability(result),
         pictures.stability_chart(result),
         evidence.consensus(result),
         evidence.sums_of_squares(result),
         tables.medoids(result),
-        methods.column_types(result.objects),
         members.notable_members(result),
-        members.moves(result),
-        members.last_merges(result),
-        sections.notes(result),
-        _methods_paragraph(result),
     )
-    title = _("Clusters of variables") if result.objects.are_variables else _("Cluster analysis")
-    subtitle, beside_rows = methods.subtitle(result.objects), members.beside_rows(result)
-    return Card(
-        title, subtitle, _("Clusters"), current_language(), blocks, beside_rows, ("sizes", "variables"), result.k
-    )
+
+
+def _without_clusters(result: Clustering) -> tuple[Block, ...]:
+    """With one cluster or none, only what shows why."""
+    return present(own_section(result), pictures.biplot(result), pictures.mds_map(result))
 
 
 def _methods_paragraph(result: Clustering) -> Text:
@@ -73,6 +93,7 @@ def _methods_paragraph(result: Clustering) -> Text:
         [
             *sections.data_sentences(result),
             *methods.method_sentences(result.objects),
+            if_ran(result.chance, methods.chance_sentence(result.family)),
             _("The number of clusters was {k}.").format(k=result.k),
             if_ran(result.tree, ordering) if result.leaves_are_ordered else "",
             if_ran(result.stability, methods.resampling_sentence(result.objects)),

@@ -11,7 +11,7 @@ from clusterbook.settings.base import as_text
 
 Line: TypeAlias = tuple[str, Value] | tuple[str, Value, str]
 
-_MOST_LISTED = 60
+_MOST_LISTED, _MOST_USED = 60, 15
 
 
 def warnings(result: Result) -> Notes:
@@ -31,7 +31,7 @@ def what_ran(result: Result, method: Sequence[Line]) -> list[Block]:
         *method,
         (_("Scaling"), _scaling(result)),
         (_("Rows used"), rows),
-        (_("Columns used"), listing(data.names, _MOST_LISTED)),
+        (_("Columns used"), listing(data.names, _MOST_USED)),
         *([(_("Missing codes"), as_text(settings.missing_codes))] if settings.missing_codes else []),
         (_("Seed"), ", ".join(map(str, seeds))),
         *([(_("Source"), data.table.source)] if data.table.source else []),

@@ -2,21 +2,24 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Protocol, Self, TypeAlias
+from typing import Any, Literal, NamedTuple, Protocol, Self, TypeAlias
 
 import numpy as np
 
-from clusterbook.arrays import Floats, Ints
+from clusterbook.arrays import Bools, Floats, Ints
 from clusterbook.geometry.pairs import pair_sums
 from clusterbook.geometry.space import Geometry, NumericGeometry
 from clusterbook.geometry.squares import means_and_squares
 from clusterbook.notes import Note
 from clusterbook.settings.clustering import ClusterSettings
 
+NOISE = -1
+"""The label of an object that a density method puts in no cluster. Users see it as 0."""
+
 
 class Rule(Protocol):
     def assign(self, objects: Geometry) -> Ints:
-        """The cluster of each object."""
+        """The cluster of each object, or `NOISE`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,12 +32,20 @@ class NearestRepresentative:
         return self.clusters[objects.nearest(self.representatives)[0]]
 
 
+class Strength(NamedTuple):
+    """How strongly objects are grouped, by a measure that a comparison with chance can use."""
+
+    overall: float
+    of_groups: Floats
+    """Highest first. Two at least must stand above chance."""
+
+
 @dataclass(frozen=True, eq=False)
 class Fit:
     """A partition. A method subclasses it to keep what else it found."""
 
     labels: Ints
-    """From 0, with none unused."""
+    """From 0, with none unused; or `NOISE`."""
 
     @property
     def k(self) -> int:
@@ -52,21 +63,35 @@ class Fit:
     def notes(self, geometry: Geometry) -> list[Note]:
         return []
 
+    def chosen_settings(self) -> dict[str, object]:
+        """The settings that it worked out for itself."""
+        return {}
+
+    def figures(self, geometry: Geometry) -> dict[str, Any]:
+        """Its own entries of `to_dict`."""
+        return {}
+
+    def strength(self, geometry: Geometry) -> Strength:
+        """Of a method that is not of the distance family."""
+        raise NotImplementedError
+
     def rule(self, geometry: Geometry) -> Rule:
         """How to place an object among these clusters; `geometry` is the one that was fitted."""
         return NearestRepresentative(centres(geometry, self.labels), np.arange(self.k))
 
     def renumbered(self, numbers: Ints) -> Self:
         """Cluster c becomes cluster `numbers[c]`."""
-        return replace(self, labels=numbers[self.labels])
+        return replace(self, labels=np.append(numbers, NOISE)[self.labels])
 
     def by_falling_size(self, weights: Floats) -> Self:
         """Clusters of equal size are ordered by their first object."""
-        sizes = np.bincount(self.labels, weights).round(9)
-        firsts = np.unique(self.labels, return_index=True)[1]
+        members = self.labels != NOISE
+        sizes = np.bincount(self.labels[members], weights[members]).round(9)
+        firsts = np.unique(self.labels[members], return_index=True)[1]
         return self.renumbered(np.argsort(np.lexsort((firsts, -sizes))))
 
 
+Family: TypeAlias = Literal["distance", "model", "density"]
 Fitter: TypeAlias = Callable[[Geometry, Sequence[int], int], Sequence[Fit]]
 """A method with its settings: (geometry, numbers of clusters, seed) -> a fit for each number."""
 
@@ -79,6 +104,19 @@ class Method:
     work: Callable[[int, int, Sequence[int], ClusterSettings], float]
     """Roughly how many differences of two numbers it takes for (objects, features, numbers of clusters)."""
     takes_weights: bool = False
+    family: Family = "distance"
+    """How k is found, and what is compared with chance.
+
+    distance: the silhouette does both. model: BIC chooses, from k = 1, and the gain in likelihood is compared.
+    density: `fit` finds k itself and gives one fit, and the depth of the valleys between clusters is compared.
+    """
+    refit: Callable[[Fit, Geometry, ClusterSettings, int], Fit] | None = None
+    """A fit like a given one, of other objects. Only for a method that does better than to start afresh."""
+
+
+def are_handfuls(labels: Ints) -> Bools:
+    """Clusters too small to be more than stray objects: up to ten, or 5% of a small table, or 1% of a large one."""
+    return np.asarray(np.bincount(labels[labels != NOISE]) <= max(1, min(10, 0.05 * len(labels)), 0.01 * len(labels)))
 
 
 def centres(geometry: Geometry, labels: Ints) -> Floats:

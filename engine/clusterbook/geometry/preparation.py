@@ -29,6 +29,8 @@ class Needs:
     rows: int = 2
     takes_categories: bool = False
     """Keep text columns, and scale by ranges as Gower does."""
+    keeps_gaps: bool = False
+    """A row with any value at all takes part, and its gaps stay in the matrix as NaN."""
     weights: Column | None = None
     required: Column | None = None
     """A row that has no value here is excluded: a partition that the user brings."""
@@ -95,12 +97,20 @@ def prepare(table: Table, settings: DataSettings, needs: Needs | None = None) ->
         notes += [*column.notes, *suspected_codes(replace(column, values=column.values[rows]))]
 
     weights = needs.weights.values if needs.weights else np.ones(len(table))
-    fills = {} if settings.missing == "exclude" else {c.name: _fill(c, rows, weights, settings) for c in columns}
-    rows, columns = (
-        _with_gaps_filled(columns, rows, fills, notes) if fills else (_complete(columns, rows, notes), columns)
-    )
+    fills = {}
+    if needs.keeps_gaps:
+        rows = _with_gaps_kept(columns, rows, notes)
+    elif settings.missing == "exclude":
+        rows = _complete(columns, rows, notes)
+    else:
+        fills = {column.name: _fill(column, rows, weights, settings) for column in columns}
+        rows, columns = _with_gaps_filled(columns, rows, fills, notes)
     require_rows(len(rows), needs.rows)
-    left_out |= {column.name: no_variance() for column in columns if moments.is_constant(column.values[rows])}
+    left_out |= {
+        column.name: no_variance()
+        for column in columns
+        if moments.is_constant(column.values[rows[column.present[rows]]])
+    }
     columns = [_with_levels_of(column, rows) for column in columns if column.name not in left_out]
     _require_columns(columns, left_out)
     if fills:
@@ -111,7 +121,8 @@ def prepare(table: Table, settings: DataSettings, needs: Needs | None = None) ->
     rows = rows[value_order((key.values[rows] for key in keys), len(rows))]
     raw = np.ascontiguousarray(np.array([column.values[rows] for column in columns]).T)
     weights = as_frequencies(weights[rows])
-    scaling = _scaling(columns, raw, weights, settings, needs, notes)
+    whole = np.where(np.isnan(raw), np.nanmedian(raw, axis=0), raw) if needs.keeps_gaps else raw
+    scaling = _scaling(columns, whole, weights, settings, needs, notes)
     described = tuple(table.column(name) for name in roles.described)
     matrix = scaling.apply(raw)
     return Prepared(
@@ -196,6 +207,19 @@ def _complete(columns: Sequence[Column], rows: Ints, notes: list[Note]) -> Ints:
         words = {"lost": number(incomplete.sum()), "total": number(len(rows)), "columns": listing(at_fault, 5)}
         notes.append(warning("many_gaps", text.format(**words)))
     return rows[~incomplete]
+
+
+def _with_gaps_kept(columns: Sequence[Column], rows: Ints, notes: list[Note]) -> Ints:
+    answers = np.sum([column.present[rows] for column in columns], axis=0)
+    if count := int(np.sum((answers > 0) & (answers < len(columns)))):
+        text = ngettext(
+            "{count} row with missing answers was kept, and placed by the answers that it has.",
+            "{count} rows with missing answers were kept, and placed by the answers that they have.",
+            count,
+        )
+        distances = _("For silhouettes and maps only, a gap counts as its column's median or commonest level.")
+        notes.append(note("gaps_kept", f"{text.format(count=number(count))} {distances}"))
+    return np.asarray(rows[answers > 0])
 
 
 def _fill(column: Column, rows: Ints, weights: Floats, settings: DataSettings) -> float:

@@ -7,7 +7,7 @@ from clusterbook.language import N_, _
 from clusterbook.settings.base import About
 from clusterbook.settings.data import DataSettings, Names
 
-MethodName = Literal["kmeans", "pam", "hierarchical"]
+MethodName = Literal["kmeans", "pam", "hierarchical", "mixture", "latent_class", "fuzzy", "dbscan", "hdbscan"]
 MetricName = Literal[
     "euclidean",
     "manhattan",
@@ -20,18 +20,29 @@ MetricName = Literal[
     "precomputed",
 ]
 Linkage = Literal["ward", "complete", "average", "single", "centroid", "median", "mcquitty"]
+Covariance = Literal["auto", "equal_spherical", "spherical", "equal_diagonal", "diagonal", "equal_full", "full"]
 PerRow = str | Iterable[Any] | None
 """A column's name, or one value for each row."""
 
 MOST_CLUSTERS = 1000
 _KMEANS, _TREE = ("kmeans",), ("hierarchical",)
+_MODELS, _DENSITY = ("mixture", "latent_class"), ("dbscan", "hdbscan")
+_SOFT = (*_MODELS, "fuzzy")
+
+_ONLY_METRIC = {
+    "kmeans": ("euclidean", N_("k-means works with Euclidean distance only.")),
+    "fuzzy": ("euclidean", N_("Fuzzy c-means works with Euclidean distance only.")),
+    "mixture": ("euclidean", N_("A mixture is fitted to columns of numbers, and its indices use Euclidean distance.")),
+    "latent_class": ("gower", N_("Latent classes are fitted to the answers, and their indices use Gower.")),
+}
 
 
 class ClusterSettings(DataSettings):
     mode: Annotated[Literal["cases", "variables"], About(N_("Cluster the rows (cases) or the columns."))] = "cases"
     method: Annotated[MethodName, About(N_("How clusters are formed."))] = "kmeans"
     k: Annotated[
-        int | Literal["auto"], About(N_("Number of clusters; auto takes the best silhouette."), 2, MOST_CLUSTERS)
+        int | Literal["auto"],
+        About(N_("Number of clusters; auto takes the best silhouette, or the best BIC for a model."), 2, MOST_CLUSTERS),
     ] = "auto"
     metric: Annotated[MetricName, About(N_("How unlike two objects are; gower also takes categories."))] = "euclidean"
     minkowski_p: Annotated[float, About(N_("Power of the Minkowski distance."), 1, 100)] = 2.0
@@ -40,10 +51,28 @@ class ClusterSettings(DataSettings):
     kmeans_variant: Annotated[
         Literal["hartigan_wong", "lloyd", "forgy", "macqueen"], About(N_("How k-means moves rows."), methods=_KMEANS)
     ] = "hartigan_wong"
-    starts: Annotated[int, About(N_("Random starts; the best is kept."), 1, 1000, _KMEANS)] = 25
+    starts: Annotated[int, About(N_("Random starts; the best is kept."), 1, 1000, (*_KMEANS, *_SOFT))] = 25
     max_iterations: Annotated[int, About(N_("Most passes from each start."), 1, 10_000, _KMEANS)] = 100
+    covariance: Annotated[
+        Covariance, About(N_("Shape of the components; auto takes the best BIC."), methods=("mixture",))
+    ] = "auto"
+    fuzziness: Annotated[float, About(N_("Near 1 memberships are firm; higher is softer."), 1.05, 10, ("fuzzy",))] = 2.0
+    max_steps: Annotated[int, About(N_("Most updates of the memberships."), 1, 100_000, _SOFT)] = 5000
+    radius: Annotated[
+        float | Literal["auto"],
+        About(N_("Reach of a neighbourhood, after any scaling; auto suggests one."), 0, methods=("dbscan",)),
+    ] = "auto"
+    min_points: Annotated[
+        int | Literal["auto"],
+        About(N_("Objects that make a neighbourhood dense, its centre included."), 2, 1000, _DENSITY),
+    ] = "auto"
+    min_cluster_size: Annotated[
+        int | Literal["auto"], About(N_("Smallest cluster; auto is 3% of the objects."), 2, methods=("hdbscan",))
+    ] = "auto"
     labels: Annotated[PerRow, About(N_("Column with a partition of your own to evaluate."), shape="column")] = None
-    weights: Annotated[PerRow, About(N_("Column of survey weights, for k-means and PAM."), shape="column")] = None
+    weights: Annotated[
+        PerRow, About(N_("Column of survey weights; not for trees, DBSCAN or HDBSCAN."), shape="column")
+    ] = None
     align_with: Annotated[
         PerRow, About(N_("Column of earlier memberships, whose numbers the new clusters take."), shape="column")
     ] = None
@@ -70,22 +99,39 @@ class ClusterSettings(DataSettings):
         """The method, which follows the metric when only that was chosen."""
         return "pam" if self.metric in ("gower", "precomputed") and not self.was_set("method") else self.method
 
+    @property
+    def takes_any_metric(self) -> bool:
+        return self.chosen_method not in _ONLY_METRIC
+
+    @property
+    def keeps_gaps(self) -> bool:
+        """Only effective settings do: latent classes keep rows with gaps unless `missing` was set."""
+        return str(self.missing) == "keep"
+
     def locks(self) -> dict[str, tuple[object, str]]:
         locks: dict[str, tuple[object, str]] = {}
-        if self.chosen_method == "kmeans":
-            locks["metric"] = "euclidean", _("k-means works with Euclidean distance only.")
-        elif self.mode == "variables" and self.metric == "gower":
+        method, metric = self.chosen_method, str(self.metric)
+        if method in _ONLY_METRIC and metric != "precomputed":
+            metric, reason = _ONLY_METRIC[method]
+            locks["metric"] = metric, _(reason)
+        elif self.mode == "variables" and metric == "gower":
             locks["metric"] = "euclidean", _("Gower compares rows, not columns.")
         if self.mode == "variables":
             locks["standardize"] = True, _("Variables are compared as z-scores, so that distance means correlation.")
-        elif self.metric == "gower" and "metric" not in locks:
+        elif metric == "gower":
             locks["standardize"] = False, _("Gower divides each column by its range itself.")
-        elif self.metric == "precomputed":
+        elif metric == "precomputed":
             locks["standardize"] = False, _("A distance matrix is used as it is.")
+        if method == "latent_class":
+            locks["standardize_rows"] = False, _("Latent classes take the answers as they were given.")
+        if method in _DENSITY:
+            locks["k"] = "auto", _("DBSCAN and HDBSCAN find the number of clusters themselves.")
         return locks
 
     def effective(self) -> Self:
         settings = super().effective().changed(method=self.chosen_method)
+        if settings.method == "latent_class" and self.labels is None and not self.was_set("missing"):
+            settings = settings.changed(missing="keep")
         if settings.metric == "minkowski" and settings.minkowski_p == 2:
             return settings.changed(metric="euclidean")
         return settings

@@ -9,8 +9,8 @@ CLUSTER = N_("Cluster")
 BICLUSTER = N_("Bicluster {number}")
 ROW_GROUP = N_("Row group")
 FLAG = N_("Cluster flag")
-PROBABILITY = N_("Probability of cluster {number}")
-DEGREE = N_("Membership of cluster {number}")
+PROBABILITY = N_("Probability of cluster {name}")
+DEGREE = N_("Membership of cluster {name}")
 LATER_RUN = N_("{heading} (run {number})")
 
 EXTRA = {
@@ -31,7 +31,7 @@ def is_added_heading(name: str) -> bool:
 @cache
 def _pattern() -> re.Pattern[str]:
     def expression(template: str) -> str:
-        return re.escape(_(template)).replace(r"\{number\}", r"\d+")
+        return re.escape(_(template)).replace(r"\{number\}", r"\d+").replace(r"\{name\}", ".+")
 
     forms = []
     for language in LANGUAGES:

@@ -25,10 +25,11 @@ def adjusted_rand(first: Ints, second: Ints) -> float:
     return 1.0 if most == by_chance else (in_both - by_chance) / (most - by_chance)
 
 
-def best_jaccards(counts: Floats) -> Floats:
-    """For each row of a crosstab, its Jaccard similarity to the most similar column."""
+def best_jaccards(reported: Ints, other: Ints, weights: Floats) -> Floats:
+    """For each reported cluster, its Jaccard similarity to the most similar of the others. Noise is no cluster."""
+    counts = crosstab(reported + 1, other + 1, weights)
     unions = counts.sum(axis=1, keepdims=True) + counts.sum(axis=0) - counts
-    return np.asarray((counts / np.where(unions > 0, unions, 1)).max(axis=1))
+    return np.asarray((counts / np.where(unions > 0, unions, 1))[1:, 1:].max(axis=1, initial=0))
 
 
 def best_matching(counts: Floats) -> dict[int, int]:

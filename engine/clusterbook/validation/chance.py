@@ -1,12 +1,12 @@
-"""Whether a partition's silhouette is higher than the same method gets from look-alike tables with no groups."""
+"""Whether a partition scores higher than the same method does on look-alike tables with no groups."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from clusterbook.arrays import Bools, Floats, Ints
-from clusterbook.clustering.fit import Fitter
+from clusterbook.arrays import Floats, Ints
+from clusterbook.clustering.fit import Family, Fit, Fitter, are_handfuls
 from clusterbook.geometry.space import Geometry
 from clusterbook.language import _
 from clusterbook.parallel import run_each
@@ -16,15 +16,16 @@ from clusterbook.validation.indices import separations
 
 SAMPLE = 1_000
 LOOK_ALIKES = 19
+MEASURES: dict[Family, str] = {"distance": "silhouette", "model": "likelihood_gain", "density": "prominence"}
 _LEAST_MARGIN, _LEAST_SHARE, _LEAST_DEVIATIONS = 0.03, 0.1, 3.0
 
 
 @dataclass(frozen=True, eq=False)
 class Chance:
-    silhouette: float
+    observed: float
     """Of the data, on as many objects as the look-alikes have."""
     of_groups: Floats
-    """The mean silhouette of each cluster that is more than a handful, highest first."""
+    """The score of each cluster that is more than a handful, highest first."""
     look_alikes: Floats
 
     @property
@@ -32,38 +33,55 @@ class Chance:
         return float(self.look_alikes.mean())
 
     @property
-    def is_beaten(self) -> bool:
-        """By a margin, since the look-alikes are only approximately right and several k may be tried.
-
-        And by two clusters at least: a dense core and its long tail make a high mean too.
-        """
+    def is_clearly_above(self) -> bool:
+        """By a margin, since the look-alikes are only approximately right and several k may be tried."""
         margin = max(_LEAST_MARGIN, _LEAST_SHARE * self.expected, _LEAST_DEVIATIONS * float(self.look_alikes.std()))
-        clearly_above = self.silhouette > max(self.look_alikes.max(), self.expected + margin)
-        return bool(clearly_above and np.sum(self.of_groups > self.expected) >= 2)
+        return bool(self.observed > max(self.look_alikes.max(), self.expected + margin))
 
-
-def are_handfuls(labels: Ints) -> Bools:
-    """Clusters too small to be more than stray objects: up to ten, or 5% of a small table, or 1% of a large one."""
-    return np.asarray(np.bincount(labels) <= max(1, min(10, 0.05 * len(labels)), 0.01 * len(labels)))
+    @property
+    def is_beaten(self) -> bool:
+        """By two clusters at least: a dense core and its long tail make a high mean too."""
+        return self.is_clearly_above and bool(np.sum(self.of_groups > self.expected) >= 2)
 
 
 def against_chance(
     geometry: Geometry, partitions: Sequence[Ints], clouds: Clouds, fitter: Fitter, seed: int
 ) -> list[Chance]:
+    """By the mean silhouette."""
     ks = [int(labels.max()) + 1 for labels in partitions]
 
-    def silhouettes(index: int) -> list[float]:
-        draws = stream(seed, "look-alike", index)
-        cloud = geometry.of(clouds(draws), geometry.weights)
+    def silhouettes(cloud: Geometry, fit_seed: int) -> list[float]:
         possible = [k for k in ks if 2 <= k <= len(cloud.twins[0])]
-        fits = fitter(cloud, possible, new_seed(draws)) if possible else []
+        fits = fitter(cloud, possible, fit_seed) if possible else []
         scores = dict(zip(possible, separations(cloud, [fit.labels for fit in fits]), strict=True))
         # With fewer distinct rows than clusters, each is a perfect cluster of its own.
         return [scores[k].silhouette if k in scores else 1.0 for k in ks]
 
-    scores = np.array(run_each(silhouettes, range(LOOK_ALIKES), _("Comparing with chance")))
+    scores = _of_look_alikes(geometry, clouds, silhouettes, seed)
     owns = zip(partitions, separations(geometry, partitions), scores.T, strict=True)
     return [Chance(own.silhouette, _of_groups(labels, own.silhouettes), theirs) for labels, own, theirs in owns]
+
+
+def by_own_measure(
+    geometry: Geometry, fits: Mapping[int, Fit], clouds: Clouds, fitter: Fitter, seed: int
+) -> list[Chance]:
+    """For methods whose clusters may be long, bent or overlapping, which a silhouette marks down."""
+
+    def strengths(cloud: Geometry, fit_seed: int) -> list[float]:
+        return [fit.strength(cloud).overall for fit in fitter(cloud, list(fits), fit_seed)]
+
+    scores = _of_look_alikes(geometry, clouds, strengths, seed)
+    return [Chance(*fit.strength(geometry), theirs) for fit, theirs in zip(fits.values(), scores.T, strict=True)]
+
+
+def _of_look_alikes(
+    geometry: Geometry, clouds: Clouds, measure: Callable[[Geometry, int], list[float]], seed: int
+) -> Floats:
+    def scores(index: int) -> list[float]:
+        draws = stream(seed, "look-alike", index)
+        return measure(geometry.of(clouds(draws), geometry.weights), new_seed(draws))
+
+    return np.array(run_each(scores, range(LOOK_ALIKES), _("Comparing with chance")))
 
 
 def _of_groups(labels: Ints, silhouettes: Floats) -> Floats:

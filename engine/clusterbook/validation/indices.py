@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from clusterbook.arrays import Floats, Ints
+from clusterbook.clustering.fit import NOISE
 from clusterbook.geometry.pairs import PairSums, pair_sums
 from clusterbook.geometry.space import Geometry, NumericGeometry
 from clusterbook.geometry.squares import means_and_squares, total_squares
@@ -22,7 +23,9 @@ class Separation:
     """What the dissimilarities between objects say about a partition."""
 
     silhouettes: Floats
+    """NaN for noise, and where there is only one cluster."""
     silhouette: float
+    """Their mean; 0 where there are none."""
     neighbours: Ints
     """For each object, the other cluster that is nearest on average."""
     dunn: Figure
@@ -62,13 +65,33 @@ def ratio(numerator: float, denominator: float, rounding: float = _ROUNDING) -> 
 
 
 def separations(geometry: Geometry, partitions: Sequence[Ints], seed: int = 0) -> list[Separation]:
+    if any(labels.min() == NOISE for labels in partitions):
+        return [_without_noise(geometry, labels, seed) for labels in partitions]
     return [_separation(sums, geometry.weights) for sums in pair_sums(geometry, partitions, seed)]
+
+
+def needs_two_clusters() -> Unavailable:
+    return Unavailable(_("This needs at least two clusters."))
+
+
+def _without_noise(geometry: Geometry, labels: Ints, seed: int) -> Separation:
+    members = np.flatnonzero(labels != NOISE)
+    silhouettes, neighbours = np.full(len(labels), np.nan), np.full(len(labels), NOISE)
+    if not len(members):
+        return Separation(silhouettes, 0.0, neighbours, needs_two_clusters(), members)
+    [own] = separations(geometry.take(members), [labels[members]], seed)
+    silhouettes[members], neighbours[members] = own.silhouettes, own.neighbours
+    return Separation(silhouettes, own.silhouette, neighbours, own.dunn, members[own.medoids])
 
 
 def _separation(sums: PairSums, weights: Floats) -> Separation:
     """Silhouettes as by Rousseeuw (1987), where a singleton's is 0; and Dunn's (1974) index."""
     labels, everyone = sums.labels, np.arange(len(weights))
     sizes = np.bincount(labels, weights)
+    if len(sizes) == 1:
+        return Separation(
+            np.full(len(labels), np.nan), 0.0, np.full(len(labels), NOISE), needs_two_clusters(), sums.medoids
+        )
     companions = sizes[labels] - np.minimum(weights, 1)
     alone = companions <= _ROUNDING
     within = sums.to_own / np.where(alone, 1, companions)
@@ -91,6 +114,8 @@ def squares(geometry: Geometry, labels: Ints) -> Squares | Unavailable:
 
 def davies_bouldin(geometry: Geometry, labels: Ints, medoids: Ints) -> Figure:
     """Mean over clusters of the worst (scatter + scatter) / gap (Davies and Bouldin 1979); lower is better."""
+    if len(medoids) < 2:
+        return needs_two_clusters()
     if isinstance(geometry, NumericGeometry):
         centres = means_and_squares(geometry.matrix, labels, geometry.weights)[0]
     else:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clusterbook.arrays import Floats, Ints
-from clusterbook.clustering.fit import Fitter
+from clusterbook.clustering.fit import NOISE, Fitter
 from clusterbook.clustering.hierarchical import build_tree
 from clusterbook.geometry.metrics import Metric
 from clusterbook.geometry.pairs import pair_sums
@@ -104,7 +104,7 @@ def resample(
         redone = replicate(geometry, fitter, list(partitions), stream(seed, "bootstrap", index))
         return {
             k: (
-                best_jaccards(crosstab(partitions[k], labels, geometry.weights)),
+                best_jaccards(partitions[k], labels, geometry.weights),
                 labels[: None if keep_votes else 0].astype(np.int16),
             )
             for k, labels in redone.items()
@@ -121,6 +121,9 @@ def resample(
 
 
 def consensus(labels: Ints, votes: NDArray[np.int16]) -> Consensus:
+    """Among the members of the reported clusters; one that a replicate calls noise is together with none there."""
+    labels, votes = labels[labels != NOISE], votes[:, labels != NOISE]
+    votes = np.where(votes == NOISE, NOISE - np.arange(len(labels)), votes)
     # The share of replicates that part two objects is Gower's dissimilarity between their votes.
     apart = MixedGeometry(votes.T.astype(np.float64), np.ones(len(labels)), Metric("gower"))
     k = int(labels.max()) + 1
@@ -133,7 +136,7 @@ def consensus(labels: Ints, votes: NDArray[np.int16]) -> Consensus:
 
 
 def _share_ambiguous(apart: Geometry) -> float:
-    """PAC (Șenbabaoğlu et al. 2014): the share of pairs that are together in more than 10% and under 90% of replicates."""
+    """PAC (Șenbabaoğlu et al. 2014): the share of pairs that are together in over 10% and under 90% of replicates."""
     patterns = apart.distinct
 
     def count(some: slice) -> float:

@@ -7,8 +7,9 @@ from typing import Literal
 import numpy as np
 
 from clusterbook.arrays import Floats, Ints
+from clusterbook.clustering.fit import are_handfuls
 from clusterbook.notes import Unavailable
-from clusterbook.validation.chance import Chance, are_handfuls
+from clusterbook.validation.chance import Chance
 
 WEAK, REASONABLE, STRONG = 0.25, 0.5, 0.7
 """Where the bands of the mean silhouette begin (Kaufman and Rousseeuw 1990)."""

@@ -7,14 +7,13 @@ import clusterbook as cb
 from clusterbook.geometry.metrics import Metric
 from clusterbook.geometry.space import NumericGeometry
 from clusterbook.validation import gap, mds, resampling
-from clusterbook.validation.agreement import best_jaccards, crosstab
+from clusterbook.validation.agreement import best_jaccards
 from sample_tables import codes, named, three_groups
 
 
 def test_jaccard_by_hand():
-    assert best_jaccards(crosstab(np.array([0, 0, 0, 1, 1]), np.array([1, 1, 0, 0, 0]))) == pytest.approx(
-        [2 / 3, 2 / 3]
-    )
+    reported, other = np.array([0, 0, 0, 1, 1]), np.array([1, 1, 0, 0, 0])
+    assert best_jaccards(reported, other, np.ones(5)) == pytest.approx([2 / 3, 2 / 3])
 
 
 def test_consensus_by_hand():

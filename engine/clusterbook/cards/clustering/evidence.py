@@ -13,20 +13,14 @@ _FAITHFUL_TREE = 0.75
 
 
 def quality(result: Clustering) -> Facts:
-    silhouette, chance = result.separation.silhouette, result.chance
-    low, high = (number(value, "0.00") for value in (chance.look_alikes.min(), chance.look_alikes.max()))
-    look_alikes = _("From {low} to {high} in {count} tables with the same skew and correlations but no groups.")
+    silhouette = result.separation.silhouette
+    if result.family == "distance":
+        reading = _("From −1 to 1: {band}.").format(band=wording.silhouette_band(silhouette))
+    else:
+        reading = _("From −1 to 1. It marks down long and bent clusters, so the verdict does not rest on it.")
     lines: list[Line] = [
-        (
-            _("Mean silhouette"),
-            Cell(silhouette, "index"),
-            _("From −1 to 1: {band}.").format(band=wording.silhouette_band(silhouette)),
-        ),
-        (
-            _("Silhouette by chance"),
-            Cell(chance.expected, "index"),
-            look_alikes.format(low=low, high=high, count=len(chance.look_alikes)),
-        ),
+        (_("Mean silhouette"), _index(result.silhouette), reading),
+        *_against_chance(result),
         (_("Dunn"), _index(result.separation.dunn), _("Narrowest gap over widest cluster; higher is better.")),
         (
             _("Davies–Bouldin"),
@@ -67,6 +61,21 @@ def quality(result: Clustering) -> Facts:
                 (_("Fit of the map"), _index(drawn.fit), _("The share of the dissimilarities that the map shows."))
             )
     return Facts(_("How well the clusters are separated"), lines)
+
+
+def _against_chance(result: Clustering) -> list[Line]:
+    if isinstance(chance := result.chance, Unavailable):
+        return []
+    low, high = (number(value, "0.00") for value in (chance.look_alikes.min(), chance.look_alikes.max()))
+    text = _("From {low} to {high} in {count} similar tables with no groups.")
+    expected, spread = _index(chance.expected), text.format(low=low, high=high, count=len(chance.look_alikes))
+    if result.family == "distance":
+        return [(_("Silhouette by chance"), expected, spread)]
+    if result.family == "model":
+        gain = _("How much better than one cluster the model fits, in log-likelihood per row.")
+        return [(_("Likelihood gain"), _index(chance.observed), gain), (_("Gain by chance"), expected, spread)]
+    depth = _("How far the clusters, beyond the largest, rise above the valleys between them.")
+    return [(_("Prominence"), _index(chance.observed), depth), (_("Prominence by chance"), expected, spread)]
 
 
 def stability(result: Clustering) -> Grid | Unavailable:

@@ -6,16 +6,19 @@ from typing import Any
 import numpy as np
 
 from clusterbook.analysis.clustering import Clustering
-from clusterbook.arrays import Ints
+from clusterbook.arrays import Floats, Ints
 from clusterbook.cards.clustering.evidence import crosstab
 from clusterbook.cards.clustering.wording import cluster_cell
 from clusterbook.cards.model import Format, Grid, RowColumn, Value
+from clusterbook.clustering.soft import SoftFit
 from clusterbook.language import _, listing, number
 from clusterbook.notes import Unavailable
 from clusterbook.table import headings
 
 _TYPICAL, _MOST_DOUBTFUL, _MOST_MOVED, _LAST_MERGES = 5, 8, 200, 15
 _DOUBTFUL_BELOW = 0.05
+_LEAST_LEAD = 0.6  # Of the two highest memberships together.
+_DECIMALS = 6
 
 
 def beside_rows(result: Clustering) -> list[RowColumn]:
@@ -23,15 +26,32 @@ def beside_rows(result: Clustering) -> list[RowColumn]:
         return []
     listed, labels = result.objects.listed, result.fit.labels
     extras: dict[str, tuple[Format, Callable[[], Any]]] = {
-        "name": ("text", lambda: listed(np.array(result.suggested_names, object)[labels])),
-        "silhouette": ("index", lambda: listed(result.separation.silhouettes)),
-        "distance": ("measure", lambda: listed(result.distances_to_centre)),
-        "second": ("general", lambda: result.named(result.separation.neighbours)),
+        "name": ("text", lambda: listed(np.array([*result.suggested_names, _("Noise")], object)[labels])),
+        "silhouette": ("index", lambda: listed(_or_blank(result.separation.silhouettes))),
+        "distance": ("measure", lambda: listed(_or_blank(result.distances_to_centre))),
+        "second": (
+            "general",
+            lambda: listed(np.array([*result.cluster_names, None], object)[result.separation.neighbours]),
+        ),
         "outlier": ("general", lambda: listed(result.outliers.astype(int))),
     }
     own = [] if isinstance(result.settings.labels, str) else [RowColumn(_(headings.CLUSTER), result.named(labels))]
     asked = result.settings.extra_columns
-    return own + [RowColumn(_(headings.EXTRA[name]), extras[name][1](), extras[name][0]) for name in asked]
+    more = [RowColumn(_(headings.EXTRA[name]), extras[name][1](), extras[name][0]) for name in asked]
+    return [*own, *(membership_columns(result) if result.k > 1 else []), *more]
+
+
+def membership_columns(result: Clustering) -> list[RowColumn]:
+    if not isinstance(result.fit, SoftFit):
+        return []
+    heading = _(headings.PROBABILITY if result.family == "model" else headings.DEGREE)
+    # Rounded, or a firm row would show probabilities such as 3E-41 wherever the format is lost.
+    columns = zip(result.cluster_names, result.fit.memberships.round(_DECIMALS).T, strict=True)
+    return [RowColumn(heading.format(name=name), result.objects.listed(values), "index") for name, values in columns]
+
+
+def _or_blank(values: Floats) -> Any:
+    return np.where(np.isnan(values), np.array(None), values)
 
 
 def notable_members(result: Clustering) -> Grid:
@@ -42,6 +62,11 @@ def notable_members(result: Clustering) -> Grid:
         [],
     )
 
+    firmness, least = silhouettes, _DOUBTFUL_BELOW
+    if isinstance(result.fit, SoftFit):
+        second, highest = np.sort(result.fit.memberships, axis=1)[:, -2:].T
+        firmness, least = highest / (highest + second), _LEAST_LEAD
+
     def first(objects: Ints, by: Any, most: int, counted: bool = True) -> str:
         names = result.objects.names(objects[np.argsort(by[objects], stable=True)[:most]])
         more = [_("{count} more").format(count=number(len(objects) - most))] if counted and len(objects) > most else []
@@ -49,12 +74,12 @@ def notable_members(result: Clustering) -> Grid:
 
     for cluster in range(result.k):
         members = np.flatnonzero(result.fit.labels == cluster)
-        doubtful = members[silhouettes[members] < _DOUBTFUL_BELOW] if len(members) > 1 else members[:0]
+        doubtful = members[firmness[members] < least] if len(members) > 1 else members[:0]
         rows.append(
             (
                 cluster_cell(result, cluster),
                 first(np.setdiff1d(members, doubtful), distances, _TYPICAL, counted=False),
-                first(doubtful, silhouettes, _MOST_DOUBTFUL),
+                first(doubtful, firmness, _MOST_DOUBTFUL),
                 first(members[outliers[members]], -distances, _MOST_DOUBTFUL),
             )
         )

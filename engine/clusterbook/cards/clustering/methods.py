@@ -3,7 +3,9 @@
 from clusterbook.analysis.objects import Objects
 from clusterbook.cards.model import Grid
 from clusterbook.cards.sections import Line
+from clusterbook.clustering.fit import Family
 from clusterbook.clustering.methods import METHODS
+from clusterbook.geometry.answers import Answers
 from clusterbook.geometry.space import MixedGeometry
 from clusterbook.language import _, listing, number
 from clusterbook.settings.base import as_text
@@ -24,7 +26,7 @@ def method_lines(objects: Objects) -> list[Line]:
     own = [
         f"{name} = {as_text(values[name])}"
         for name, each in settings.declared().items()
-        if name in values and each.about.methods
+        if name in values and each.about.methods and name != "linkage" and values[name] != each.default
     ]
     power = f", p = {number(settings.minkowski_p)}" if settings.metric == "minkowski" else ""
     return [
@@ -36,7 +38,7 @@ def method_lines(objects: Objects) -> list[Line]:
 
 
 def column_types(objects: Objects) -> Grid | None:
-    if not isinstance(objects.geometry, MixedGeometry):
+    if not isinstance(objects.geometry, MixedGeometry) or isinstance(objects.geometry.metric, Answers):
         return None
     columns, reading = (
         objects.data.columns,
@@ -75,11 +77,25 @@ def method_sentences(objects: Objects) -> list[str]:
         _("Rows were weighted.") if settings.weights is not None else "",
         distance,
         METHODS[settings.method].described(settings) if settings.labels is None else brought,
-        _(
+    ]
+
+
+def chance_sentence(family: Family) -> str:
+    sentences = {
+        "distance": _(
             "Separation was measured by the mean silhouette (Rousseeuw 1987), and compared with that of {count} "
             "simulated tables with similar distributions and correlations but no groups."
-        ).format(count=LOOK_ALIKES),
-    ]
+        ),
+        "model": _(
+            "The gain in log-likelihood over a single cluster was compared with that of {count} simulated tables "
+            "with no groups (after McLachlan 1987)."
+        ),
+        "density": _(
+            "The excess mass of the clusters (after Müller and Sawitzki 1991) was compared with that of {count} "
+            "simulated tables with similar distributions and correlations but no groups."
+        ),
+    }
+    return sentences[family].format(count=LOOK_ALIKES)
 
 
 def resampling_sentence(objects: Objects) -> str:

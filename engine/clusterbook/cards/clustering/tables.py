@@ -1,11 +1,15 @@
 """The tables that say what the clusters are."""
 
+from itertools import compress
+
 import numpy as np
 
 from clusterbook.analysis.clustering import Clustering
 from clusterbook.analysis.portraits import NOTABLE
+from clusterbook.arrays import Bools
 from clusterbook.cards.clustering.wording import cluster_cell, cluster_headings
 from clusterbook.cards.model import Cell, Format, Grid, Value
+from clusterbook.clustering.fit import NOISE
 from clusterbook.language import _, listing
 from clusterbook.notes import Unavailable
 from clusterbook.table import Kind
@@ -15,24 +19,35 @@ _MOST_LEVELS = 30
 
 
 def sizes(result: Clustering) -> Grid:
-    labels, silhouettes, totals = result.fit.labels, result.separation.silhouettes, result.weighted_sizes
-    means = np.bincount(labels, silhouettes * result.objects.geometry.weights) / totals
-    negative = np.bincount(labels[silhouettes < 0], minlength=result.k)
-    columns: list[tuple[str, Format, list[Value]]] = [
-        (_("Cluster"), "general", [*(cluster_cell(result, cluster) for cluster in range(result.k)), _("All")]),
-        (_("Size"), "count", [*result.sizes.tolist(), len(labels)]),
-        (_("Weighted size"), "measure", [*totals.tolist(), totals.sum()]),
-        (_("Share"), "percent", [*(totals / totals.sum()).tolist(), 1.0]),
-        (_("Mean silhouette"), "index", [*means.tolist(), result.separation.silhouette]),
-        (_("Negative silhouettes"), "count", [*negative.tolist(), int(negative.sum())]),
-    ]
-    if result.settings.weights is None:
-        del columns[2]
-    headers, formats, values = zip(*columns, strict=True)
+    labels, weights, silhouettes = result.fit.labels, result.objects.geometry.weights, result.separation.silhouettes
+
+    def row(name: Value, members: Bools, scored: bool) -> list[Value]:
+        weight, own = float(weights[members].sum()), members & (labels != NOISE)
+        mean = float(np.average(silhouettes[own], weights=weights[own])) if scored else None
+        negative = int(np.sum(silhouettes[own] < 0)) if scored else None
+        return [name, int(members.sum()), weight, weight / weights.sum(), mean, negative]
+
+    scored = result.k > 1
+    rows = [row(cluster_cell(result, cluster), labels == cluster, scored) for cluster in range(result.k)]
     reading = _(
         "A silhouette near 1 sits firmly in its cluster, near 0 on a border, and below 0 nearer to another cluster."
     )
-    return Grid("sizes", _("Cluster sizes"), reading, headers, formats, list(zip(*values, strict=True)))
+    readings = [reading if scored else _("Silhouettes need at least two clusters.")]
+    if result.partition.noise:
+        rows.append(row(Cell(_("0 (noise)"), cluster=0), labels == NOISE, False))
+        readings.append(_("Noise belongs to no cluster: it is written as 0, and left out of profiles and indices."))
+    rows.append(row(_("All"), np.ones(len(labels), bool), scored))
+    columns: list[tuple[str, Format, bool]] = [
+        (_("Cluster"), "general", True),
+        (_("Size"), "count", True),
+        (_("Weighted size"), "measure", result.settings.weights is not None),
+        (_("Share"), "percent", True),
+        (_("Mean silhouette"), "index", scored),
+        (_("Negative silhouettes"), "count", scored),
+    ]
+    headers, formats, shown = zip(*columns, strict=True)
+    kept = [list(compress(each, shown)) for each in (headers, formats, *rows)]
+    return Grid("sizes", _("Cluster sizes"), " ".join(readings), kept[0], kept[1], kept[2:])
 
 
 def portraits(result: Clustering) -> Grid | None:
@@ -52,16 +67,14 @@ def portraits(result: Clustering) -> Grid | None:
 def profiles(result: Clustering) -> Grid | Unavailable:
     if not result.profiles:
         return _no_profiles()
-    reading = _(
-        "Cluster means on the original scale; a category shows its commonest level. Marked values lie well above or below the whole."
-    )
-    return _by_cluster(result, "profiles", _("Profiles"), reading, [_profile_row(each) for each in result.profiles])
+    reading = _("Cluster means on the original scale; a category shows its commonest level.") + " " + _marks()
+    return by_cluster(result, "profiles", _("Profiles"), reading, [_profile_row(each) for each in result.profiles])
 
 
 def described_numbers(result: Clustering) -> Grid | None:
     rows = [_profile_row(each) for each in result.described if isinstance(each, NumberProfile)]
     reading = _("Means of columns that took no part in the clustering, so differences here are findings.")
-    return _by_cluster(result, "described", _("Other columns"), reading, rows) if rows else None
+    return by_cluster(result, "described", _("Other columns"), reading, rows) if rows else None
 
 
 def categories(result: Clustering) -> list[Grid]:
@@ -76,11 +89,11 @@ def categories(result: Clustering) -> list[Grid]:
                 indices.append([name, *map(_marked, each.indices[level], z_scores), 100])
     if not shares:
         return []
-    of_shares = _("The share of each cluster that has this level.")
+    of_shares = _("The share of each cluster that has this level.") + " " + _marks()
     of_indices = _("100 is as common as in the whole table, 200 twice as common, and 50 half as common.")
     return [
-        _by_cluster(result, "shares", _("Categories"), of_shares, shares, "percent"),
-        _by_cluster(result, "indices", _("Categories against the whole"), of_indices, indices, "count"),
+        by_cluster(result, "shares", _("Categories"), of_shares, shares, "percent"),
+        by_cluster(result, "indices", _("Categories against the whole"), of_indices, indices, "count"),
     ]
 
 
@@ -90,7 +103,10 @@ def contribution(result: Clustering) -> Grid | Unavailable:
         return _no_profiles()
     numbers.sort(key=lambda each: -each.eta2 if isinstance(each.eta2, float) else 0)
     rows: list[tuple[Value, ...]] = [(each.column.name, each.f, each.eta2) for each in numbers]
-    rows += [(each.column.name, None, None) for each in result.profiles if isinstance(each, CategoryProfile)]
+    no_variance = Unavailable(_("A category has no variance to explain: see Categories."))
+    rows += [
+        (each.column.name, no_variance, no_variance) for each in result.profiles if isinstance(each, CategoryProfile)
+    ]
     reading = _(
         "η² is the share of a column's variance that lies between the clusters. There is no p-value, "
         "since the clusters were built to separate these columns."
@@ -106,15 +122,16 @@ def medoids(result: Clustering) -> Grid:
     title, reading = _("Medoids"), _("The most central member of each cluster: the least unlike all the others.")
     names: list[Value] = list(objects.names(chosen))
     if objects.are_variables:
-        return _by_cluster(result, "medoids", title, reading, [[_("Variable"), *names]], overall=False)
+        return by_cluster(result, "medoids", title, reading, [[_("Variable"), *names]], overall=False)
     rows: list[list[Value]] = [
         [_("Row"), *(Cell(int(row), "general") for row in data.table.row_numbers[data.rows[chosen]])]
     ]
     if data.label:
         rows.append([data.label.name, *names])
     for each in result.profiles:
-        rows.append([each.column.name, *(each.column.shown(value) for value in each.column.values[data.rows[chosen]])])
-    return _by_cluster(result, "medoids", title, reading, rows, overall=False)
+        values = each.column.values[data.rows[chosen]]
+        rows.append([each.column.name, *(Cell(each.column.shown(value), "general") for value in values)])
+    return by_cluster(result, "medoids", title, reading, rows, overall=False)
 
 
 def variables(result: Clustering) -> Grid | None:
@@ -133,11 +150,15 @@ def variables(result: Clustering) -> Grid | None:
     return Grid("variables", _("The variables in each cluster"), reading, headers, ["general", "index", "text"], rows)
 
 
+def _marks() -> str:
+    return _("Orange is well above the whole, and blue well below.")
+
+
 def _no_profiles() -> Unavailable:
     return Unavailable(_("This table needs rows that were clustered on columns of numbers."))
 
 
-def _by_cluster(
+def by_cluster(
     result: Clustering,
     key: str,
     title: str,

@@ -1,10 +1,15 @@
 """Whether the clusters are real, in plain words."""
 
+from typing import Literal
+
 from clusterbook.analysis.clustering import Clustering
-from clusterbook.cards.clustering.wording import silhouette_band
+from clusterbook.cards.clustering.wording import BLURRED, CRISP, against_chance
 from clusterbook.cards.model import Verdict
+from clusterbook.clustering.em import ModelFit
 from clusterbook.geometry.scaling import is_loggable
 from clusterbook.language import _, listing, ngettext, number
+from clusterbook.notes import Unavailable
+from clusterbook.validation.chance import Chance
 from clusterbook.validation.profiles import NumberProfile
 from clusterbook.validation.resampling import Stability
 from clusterbook.validation.verdict import REASONABLE, WEAK
@@ -14,27 +19,33 @@ _SLICED = 0.3  # The share of a skewed column's variance that the clusters must 
 
 def verdict(result: Clustering) -> Verdict:
     judgement, k = result.judgement, result.k
+    if isinstance(chance := result.chance, Unavailable):
+        return _without_clusters(result)
+    evidence = _joined(_separation(result, chance), _noise(result))
     match judgement.finding:
         case "outliers":
             text = _(
-                "Nearly everything is in one cluster, and the rest are stray objects, so the silhouette of {silhouette} "
+                "Nearly everything is in one cluster, and the rest are stray objects, so the silhouette of "
+                "{silhouette} "
                 "says little. Check those objects for errors, or try transform = log or another method."
             ).format(silhouette=number(result.separation.silhouette, "0.00"))
             return Verdict(_("These clusters only isolate outliers"), _joined(text, _skew(result)), "bad")
         case "no_structure":
-            advice = _skew(result) or _("They can serve as convenient slices of one cloud, but not as natural groups.")
-            return Verdict(_("No evidence that these clusters are real"), _joined(_separation(result), advice), "bad")
+            advice = _skew(result) or _("They can serve as convenient slices, but not as natural groups.")
+            if result.family == "distance" and result.settings.was_set("k"):
+                advice = _joined(advice, _("Choose k shows whether another number of clusters does better."))
+            return Verdict(_("No evidence that these clusters are real"), _joined(evidence, advice), "bad")
         case "unstable":
             advice = _("The table does seem to have groups, but not these: try another number of clusters.")
-            text = _joined(_separation(result), _stability(result), advice)
+            text = _joined(evidence, _stability(result), advice)
             return Verdict(_("These clusters do not hold up"), text, "bad")
         case "partly_real":
-            text = _joined(_separation(result), _stability(result), _handfuls(result))
+            text = _joined(evidence, _stability(result), _handfuls(result))
             return Verdict(_("Only some of these clusters hold up"), text, "caution")
-    silhouette = result.separation.silhouette
-    if silhouette >= REASONABLE or not result.chance.is_beaten:
+    overlap = _overlap(result, chance)
+    if overlap == "little":
         headline = ngettext("The {k} cluster is real", "The {k} clusters are real", k)
-    elif silhouette >= WEAK:
+    elif overlap == "some":
         headline = ngettext(
             "The {k} cluster is real, with some overlap", "The {k} clusters are real, with some overlap", k
         )
@@ -42,34 +53,49 @@ def verdict(result: Clustering) -> Verdict:
         headline = ngettext(
             "The {k} cluster is real, but overlaps heavily", "The {k} clusters are real, but overlap heavily", k
         )
-    sure = isinstance(result.stability, Stability) and (silhouette >= WEAK or not result.chance.is_beaten)
-    return Verdict(
-        headline.format(k=k), _joined(_separation(result), _stability(result)), "good" if sure else "caution"
-    )
+    sure = isinstance(result.stability, Stability) and overlap != "heavy"
+    return Verdict(headline.format(k=k), _joined(evidence, _stability(result)), "good" if sure else "caution")
 
 
 def _joined(*sentences: str) -> str:
     return " ".join(filter(None, sentences))
 
 
-def _separation(result: Clustering) -> str:
-    if result.chance.is_beaten:
-        text = _(
-            "Their mean silhouette is {silhouette} ({band}), clearly above the {chance} of similar tables with no groups."
-        )
-    elif result.judgement.claims_structure:
-        text = _(
-            "Their mean silhouette is only {silhouette}, but it cannot judge the chains and rings that this method follows."
-        )
+def _without_clusters(result: Clustering) -> Verdict:
+    if result.k == 0:
+        text = _("No part of the table is dense enough to stand apart, so every object is noise, written as 0.")
+    elif result.family == "density":
+        text = _joined(_("The dense part of the table is all one piece."), _noise(result))
+    elif len(result.bic_by_k) > 1 and 1 in result.bic_by_k:
+        text = _("By BIC, one cluster describes the table better than any number from {first} to {last}.")
+        text = text.format(first=result.settings.k_min, last=result.settings.k_max)
     else:
-        text = _("Their mean silhouette is {silhouette}, and similar tables with no groups at all reach {highest}.")
-    silhouette = result.separation.silhouette
-    return text.format(
-        silhouette=number(silhouette, "0.00"),
-        band=silhouette_band(silhouette),
-        chance=number(result.chance.expected, "0.00"),
-        highest=number(result.chance.look_alikes.max(), "0.00"),
-    )
+        text = _("The same cluster came first for every object.")
+    return Verdict(_("No cluster structure"), text, "bad")
+
+
+def _overlap(result: Clustering, chance: Chance) -> Literal["little", "some", "heavy"]:
+    if result.family == "density" or not chance.is_beaten:
+        return "little"
+    value, bands = result.separation.silhouette, (WEAK, REASONABLE)
+    if isinstance(result.fit, ModelFit):
+        value, bands = result.fit.crispness(result.objects.geometry.weights).entropy, (BLURRED, CRISP)
+    return "little" if value >= bands[1] else "some" if value >= bands[0] else "heavy"
+
+
+def _separation(result: Clustering, chance: Chance) -> str:
+    if result.judgement.claims_structure and not chance.is_beaten:
+        text = _(
+            "Their mean silhouette is only {value}, but it cannot judge the chains and rings that this method follows."
+        )
+        return text.format(value=number(result.separation.silhouette, "0.00"))
+    return against_chance(result.family, chance, result.separation.silhouette)
+
+
+def _noise(result: Clustering) -> str:
+    count = result.partition.noise
+    text = ngettext("{count} object ({share}) is noise.", "{count} objects ({share}) are noise.", count)
+    return text.format(count=number(count), share=number(count / len(result.objects), "0.#%")) if count else ""
 
 
 def _stability(result: Clustering) -> str:
@@ -77,7 +103,7 @@ def _stability(result: Clustering) -> str:
     if not isinstance(stability, Stability):
         return _("Their stability was not tested.")
     if not shaky:
-        text = _("Every cluster comes back when the data are resampled (stability {lowest} or more).")
+        text = _("Every cluster comes back when the data are resampled (lowest stability {lowest}).")
     elif len(shaky) == result.k:
         text = _("No cluster comes back reliably when the data are resampled (stability {highest} at best).")
     elif len(shaky) == 1:

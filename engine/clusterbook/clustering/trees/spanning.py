@@ -7,17 +7,21 @@ from clusterbook.clustering.trees.tree import Joins, by_height, no_joins
 from clusterbook.geometry.metrics import Formula, distances
 from clusterbook.geometry.space import Geometry
 from clusterbook.kernels.compiler import kernel
-from clusterbook.kernels.lanes import WIDTH, beat, load, splat, store
+from clusterbook.kernels.lanes import WIDTH, beat, load, maximum, splat, store
 from clusterbook.kernels.layout import in_blocks, padded
 from clusterbook.kernels.steps import copy_out, keep_least, least_found, move_row
 from clusterbook.parallel import checkpoint, pulse
 
 
-def spanning_joins(geometry: Geometry) -> Joins:
+def spanning_joins(geometry: Geometry, floors: Floats | None = None) -> Joins:
+    """No distance from an object counts as less than its floor."""
     count, joins = len(geometry), no_joins(len(geometry))
     barred = padded(np.zeros(count), np.inf)
+    floors = padded(np.zeros(count) if floors is None else floors)
     scratch = np.full_like(barred, np.inf), np.zeros_like(barred), np.empty_like(geometry.points[:1])
-    _grow(geometry.metric.formula, in_blocks(geometry.points), np.arange(count), barred, *scratch, joins, pulse())
+    _grow(
+        geometry.metric.formula, in_blocks(geometry.points), np.arange(count), floors, barred, *scratch, joins, pulse()
+    )
     checkpoint()
     return by_height(joins)
 
@@ -27,6 +31,7 @@ def _grow(
     formula: Formula,
     blocks: Floats,
     objects: Ints,
+    floors: Floats,
     barred: Floats,
     reach: Floats,
     reached_from: Floats,
@@ -39,7 +44,8 @@ def _grow(
     for outside in range(len(objects) - 1, 0, -1):
         if beat(stop, 1 - (outside / len(objects)) ** 2):
             return
-        newest = objects[position]
+        newest, floor = objects[position], floors[position]
+        floors[position] = floors[outside]
         copy_out(blocks, position, point)
         move_row(blocks, outside, position)
         objects[position], reach[position] = objects[outside], reach[outside]
@@ -47,6 +53,7 @@ def _grow(
         least, found_in = splat(np.inf), splat(0.0)
         for block in range(-(-outside // WIDTH)):
             at, measured = block * WIDTH, distances(formula, blocks, block, point, 0)
+            measured = maximum(measured, maximum(load(floors, at), floor))
             reaches, sources = keep_least(load(reach, at), load(reached_from, at), measured, newest)
             store(reach, at, reaches)
             store(reached_from, at, sources)

@@ -1,0 +1,46 @@
+"""How BIC judged the models."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from clusterbook.cards.charts.by_k import by_k_chart
+from clusterbook.cards.model import Cell, Chart, Grid, Value
+from clusterbook.cards.sections import Line
+from clusterbook.clustering.em import ModelFit, Scores
+from clusterbook.language import _
+from clusterbook.notes import Unavailable
+from clusterbook.settings.names import choice_name
+
+
+def model_lines(fit: ModelFit[Any]) -> list[Line]:
+    return [
+        (_("Log-likelihood"), Cell(fit.log_likelihood, "measure"), _("Of the analysis matrix; higher is better.")),
+        (_("Parameters"), Cell(fit.parameters, "count")),
+        ("BIC", Cell(fit.bic, "measure"), _("−2 log-likelihood + parameters × log(rows); lower is better.")),
+    ]
+
+
+def chart(by_k: Mapping[int, Scores], chosen: int) -> Chart:
+    lowest = [min(scores.values(), default=math.nan) for scores in by_k.values()]
+    reading = _("Lower is better, and a difference of 10 is strong evidence.")
+    drawn = by_k_chart(_("BIC by k"), reading, "BIC", list(by_k), lowest, chosen=chosen)
+    return replace(drawn, y=replace(drawn.y, from_zero=False))
+
+
+def table(by_k: Mapping[int, Scores]) -> Grid | None:
+    kinds = list(dict.fromkeys(kind for scores in by_k.values() for kind in scores))
+    if len(kinds) < 2:
+        return None
+    lowest = min(value for scores in by_k.values() for value in scores.values())
+
+    def cell(value: float | None) -> Value:
+        if value is None:
+            return Unavailable(_("Too few rows to estimate this model."))
+        return Cell(value, mark="best" if round(value - lowest, 6) == 0 else None)
+
+    rows: list[list[Value]] = [[k, *(cell(scores.get(kind)) for kind in kinds)] for k, scores in by_k.items()]
+    reading = _("Lower is better. The columns are the shapes that the clusters were allowed to take.")
+    headers = ["k", *map(choice_name, kinds)]
+    return Grid("bic", _("BIC of each model"), reading, headers, ["general", *["measure"] * len(kinds)], rows)  # type: ignore[list-item]

@@ -1,0 +1,28 @@
+"""What the cards of DBSCAN and HDBSCAN share."""
+
+import numpy as np
+
+from clusterbook.analysis.clustering import Clustering
+from clusterbook.cards.model import Cell
+from clusterbook.cards.sections import Line
+from clusterbook.clustering.density import DensityFit
+from clusterbook.clustering.fit import NOISE
+from clusterbook.language import _, listing
+
+_MOST_NAMED = 20
+
+
+def common_lines(result: Clustering, fit: DensityFit) -> list[Line]:
+    noise = np.flatnonzero(fit.labels == NOISE)
+    loneliest = noise[np.argsort(-fit.landscape.core_distances[noise], stable=True)[:_MOST_NAMED]]
+    named = _("The most isolated, by name or row number: {names}.").format(
+        names=listing(result.objects.names(loneliest), _MOST_NAMED)
+    )
+    return [
+        (
+            _("Dense neighbourhood"),
+            Cell(fit.landscape.min_points, "count"),
+            _("So many objects, its centre included (min_points)."),
+        ),
+        (_("Noise"), Cell(len(noise), "count"), named if 0 < len(noise) < len(fit.labels) else ""),
+    ]

@@ -1,0 +1,94 @@
+"""DBSCAN (Ester, Kriegel, Sander and Xu 1996).
+
+Its clusters of core objects are the branches of the density tree below the radius. A border object goes to its
+nearest core object, and not to the first that reaches it, so the order of the rows plays no part.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from clusterbook.arrays import Floats, Ints
+from clusterbook.clustering import density
+from clusterbook.clustering.density import SLACK, DensityFit, Landscape, NearestWithin
+from clusterbook.clustering.fit import NOISE, Fit, Method
+from clusterbook.geometry.space import Geometry
+from clusterbook.language import _, number
+from clusterbook.settings.clustering import ClusterSettings
+
+
+@dataclass(frozen=True, eq=False)
+class DbscanFit(DensityFit):
+    radius: float
+    suggested_radius: float
+
+    @property
+    def cores(self) -> Ints:
+        return np.where(self.landscape.core_distances <= self.radius * SLACK, self.labels, NOISE)
+
+    def remedy(self) -> str:
+        return _("A larger radius or a lower min_points leaves less noise.")
+
+    def chosen_settings(self) -> dict[str, object]:
+        return {"radius": self.radius, "min_points": self.landscape.min_points}
+
+    def figures(self, geometry: Geometry) -> dict[str, Any]:
+        return {"model": self.chosen_settings() | {"suggested_radius": self.suggested_radius}}
+
+
+def fit_dbscan(geometry: Geometry, ks: Sequence[int], settings: ClusterSettings, seed: int) -> list[DbscanFit]:
+    min_points = density.usual_min_points(geometry) if settings.min_points == "auto" else settings.min_points
+    landscape = density.landscape(geometry, min_points)
+    return [_cut(geometry, landscape, None if settings.radius == "auto" else settings.radius)]
+
+
+def _refit(fit: Fit, geometry: Geometry, settings: ClusterSettings, seed: int) -> DbscanFit:
+    """A suggested radius is suggested afresh. One that the user chose asks for the same density among fewer objects."""
+    assert isinstance(fit, DbscanFit)
+    min_points, share = fit.landscape.min_points, len(geometry) / len(fit.labels)
+    if not settings.was_set("radius") or fit.radius == fit.suggested_radius:
+        return _cut(geometry, density.landscape(geometry, min_points), None)
+    landscape = density.landscape(geometry, density.in_proportion(min_points, share))
+    if landscape.min_points <= min_points * share + 1:
+        return _cut(geometry, landscape, fit.radius)
+    as_many_cores = float(np.quantile(landscape.core_distances, np.mean(fit.cores != NOISE)))
+    return _cut(geometry, landscape, max(fit.radius, as_many_cores))
+
+
+def _cut(geometry: Geometry, landscape: Landscape, radius: float | None) -> DbscanFit:
+    suggested = suggested_radius(landscape)
+    radius = suggested if radius is None else radius
+    branches = np.empty(len(geometry), np.int64)
+    branches[landscape.tree.order] = np.cumsum(np.append(0, landscape.passes > radius * SLACK))
+    is_core = (landscape.core_distances <= radius * SLACK) & (landscape.min_points <= len(geometry))
+    clusters = np.unique(branches[is_core], return_inverse=True)[1]
+    placing = NearestWithin(geometry.matrix[is_core], clusters, np.full(len(clusters), radius))
+    labels = np.empty(len(geometry), np.int64)
+    labels[is_core] = clusters
+    if not is_core.all():
+        labels[~is_core] = placing.assign(geometry.take(~is_core))
+    return DbscanFit(labels, landscape, placing, radius, suggested)
+
+
+def suggested_radius(landscape: Landscape) -> float:
+    """The knee of the sorted core distances, to three digits so that it can be typed back in."""
+    return float(f"{knee(np.sort(landscape.core_distances)) * 1.005:.3g}")
+
+
+def knee(rising: Floats) -> float:
+    """The value that lies furthest below the straight line from the first to the last."""
+    below = np.linspace(rising[0], rising[-1], len(rising)) - rising
+    return float(rising[below.argmax()] if below.max() > 0 else rising[-1])
+
+
+def _described(settings: ClusterSettings) -> str:
+    text = _(
+        "Clusters were formed by DBSCAN (Ester et al. 1996) with a radius of {radius} and at least {points} objects "
+        "in a core neighbourhood; objects in no cluster were noise, and took no part in the indices."
+    )
+    return text.format(radius=number(float(settings.radius), "@@@@"), points=settings.min_points)
+
+
+DBSCAN = Method(fit_dbscan, _described, density.work, family="density", refit=_refit)

@@ -1,0 +1,174 @@
+"""What DBSCAN and HDBSCAN share: how crowded each object's surroundings are, and the tree of the crowded places."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from clusterbook.arrays import Floats, Ints
+from clusterbook.clustering.fit import NOISE, Fit, Strength
+from clusterbook.clustering.trees.spanning import spanning_joins
+from clusterbook.clustering.trees.tree import Tree, assemble
+from clusterbook.geometry.metrics import Formula, distances
+from clusterbook.geometry.space import Geometry, spans
+from clusterbook.kernels.compiler import kernel
+from clusterbook.kernels.lanes import WIDTH, bits, first_bit, store
+from clusterbook.language import _, number
+from clusterbook.notes import Note, warning
+from clusterbook.parallel import run_each, run_one
+from clusterbook.refusals import Refusal
+
+MOST_OBJECTS = 200_000
+MUCH_NOISE = 0.3
+SLACK = 1 + 1e-9
+"""So that rounding cannot decide whether a distance that equals a limit lies within it."""
+_LEAST_POINTS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class NearestWithin:
+    """An object takes the cluster of the nearest representative, unless it is out of that one's reach."""
+
+    representatives: Floats
+    clusters: Ints
+    reaches: Floats
+
+    def assign(self, objects: Geometry) -> Ints:
+        if not len(self.representatives):
+            return np.full(len(objects), NOISE)
+        nearest, distance = objects.nearest(self.representatives)
+        return np.where(distance <= self.reaches[nearest] * SLACK, self.clusters[nearest], NOISE)
+
+
+@dataclass(frozen=True, eq=False)
+class Landscape:
+    min_points: int
+    core_distances: Floats
+    """For each object, the radius that holds `min_points` objects, itself included."""
+    tree: Tree
+    """Single linkage, where no object is nearer to another than its core distance (Campello et al. 2013)."""
+
+    @property
+    def passes(self) -> Floats:
+        """The height at which each two neighbours in the tree's order are joined."""
+        return self.tree.heights[self.tree.seams]
+
+    def prominences(self, labels: Ints) -> Floats:
+        """For each cluster, its share of all objects, each counted by how far it rises above the pass to the next one.
+
+        This is the excess mass of Müller and Sawitzki (1991), with the inverse core distance as the density.
+        Each cluster must be one branch of the tree.
+        """
+        in_order = labels[self.tree.order]
+        places = np.flatnonzero(in_order != NOISE)
+        changes = np.flatnonzero(np.diff(in_order[places]))
+        lowest_pass, passes = np.full(labels.max() + 1, np.inf), self.passes
+        for last, first in zip(places[changes], places[changes + 1], strict=True):
+            both = in_order[[last, first]]
+            lowest_pass[both] = np.minimum(lowest_pass[both], passes[last:first].max())
+        members = labels != NOISE
+        rises = 1 - self.core_distances[members] / lowest_pass[labels[members]]
+        return np.asarray(np.bincount(labels[members], rises) / len(labels))
+
+
+def landscape(geometry: Geometry, min_points: int) -> Landscape:
+    if len(geometry) > MOST_OBJECTS:
+        text = _("DBSCAN and HDBSCAN take at most {limit} objects and the table has {count}: use a mixture or k-means.")
+        raise Refusal(text.format(limit=number(MOST_OBJECTS), count=number(len(geometry))))
+    cores = _core_distances(geometry, min(min_points, len(geometry)))
+    tree = assemble(run_one(lambda: spanning_joins(geometry, cores), _("Building the tree")))
+    return Landscape(min_points, cores, tree)
+
+
+def usual_min_points(geometry: Geometry) -> int:
+    """Twice the number of columns (Sander et al. 1998), kept from 8 to 20, and lower in a small table."""
+    count, columns = geometry.matrix.shape
+    return int(max(_LEAST_POINTS, min(np.clip(2 * columns, 8, 20), count // 15)))
+
+
+def in_proportion(count: int, share: float) -> int:
+    """A number of objects, for a resample that has only this share of them."""
+    return max(min(count, _LEAST_POINTS), round(count * share))
+
+
+@dataclass(frozen=True, eq=False)
+class DensityFit(Fit):
+    landscape: Landscape
+    placing: NearestWithin
+
+    @property
+    def cores(self) -> Ints:
+        """The labels, with noise for whatever lies outside its cluster's branch of the tree."""
+        return self.labels
+
+    def rule(self, geometry: Geometry) -> NearestWithin:
+        return self.placing
+
+    def renumbered(self, numbers: Ints) -> Self:
+        placing = replace(self.placing, clusters=np.append(numbers, NOISE)[self.placing.clusters])
+        return replace(super().renumbered(numbers), placing=placing)
+
+    def strength(self, geometry: Geometry) -> Strength:
+        """The highest peak is there in any table, so only the others count."""
+        if self.k < 2:
+            return Strength(0.0, np.zeros(0))
+        prominences = np.sort(self.landscape.prominences(self.cores))[::-1]
+        return Strength(float(prominences[1:].sum()), prominences)
+
+    def notes(self, geometry: Geometry) -> list[Note]:
+        notes, noise = [], float(np.mean(self.labels == NOISE))
+        if noise == 1:
+            notes.append(warning("all_noise", _("No cluster was found: every object is noise.") + " " + self.remedy()))
+        elif noise > MUCH_NOISE:
+            text = _("{share} of the objects are noise, and the figures describe only the rest.")
+            notes.append(warning("much_noise", text.format(share=number(noise, "0%")) + " " + self.remedy()))
+        if count := int(np.sum(self.landscape.core_distances == 0)):
+            text = _(
+                "{count} objects lie in piles of {least} or more identical ones, and each pile can pass for a cluster. "
+                "For ratings and categories, method = latent_class suits better."
+            )
+            notes.append(warning("duplicates", text.format(count=number(count), least=self.landscape.min_points)))
+        return notes
+
+    def remedy(self) -> str:
+        """What to change for less noise."""
+        raise NotImplementedError
+
+
+def work(count: int, features: int, *_others: object) -> float:
+    return 4.0 * count**2 * (features + 10)
+
+
+def _core_distances(geometry: Geometry, min_points: int) -> Floats:
+    points, blocks, formula = geometry.points, geometry.blocks, geometry.metric.formula
+
+    def cores(some: slice) -> Floats:
+        nearest = np.full((len(points[some]), min_points), np.inf)
+        _keep_nearest(formula, blocks, len(points), points[some], some.start // WIDTH, nearest, np.empty(WIDTH))
+        return nearest[:, -1].copy()
+
+    return np.concatenate(run_each(cores, spans(len(points), blocks.size // 4), _("Measuring distances")))
+
+
+@kernel
+def _keep_nearest(
+    formula: Formula, blocks: Floats, count: int, points: Floats, home: int, nearest: Floats, measured: Floats
+) -> None:
+    """Rows are in order of their values, so starting at `home` finds near ones early and little is inserted later."""
+    tile, last = max(1, 96 // blocks.shape[1]), nearest.shape[1] - 1  # So many blocks fit the first-level cache.
+    for first in range(0, len(blocks), tile):
+        for point in range(len(points)):
+            for turn in range(first, min(first + tile, len(blocks))):
+                block = home + turn - (len(blocks) if home + turn >= len(blocks) else 0)
+                lanes = distances(formula, blocks, block, points, point)
+                nearer = bits(lanes < nearest[point, last])
+                if nearer:
+                    store(measured, 0, lanes)
+                while nearer:
+                    lane, place = first_bit(nearer), last
+                    nearer &= nearer - 1
+                    if block * WIDTH + lane < count and measured[lane] < nearest[point, last]:
+                        while place and nearest[point, place - 1] > measured[lane]:
+                            nearest[point, place] = nearest[point, place - 1]
+                            place -= 1
+                        nearest[point, place] = measured[lane]

@@ -1,0 +1,157 @@
+"""Fuzzy c-means (Dunn 1973; Bezdek 1981), started from the best k-means solution."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from clusterbook.arrays import Floats
+from clusterbook.clustering.fit import Method, NearestRepresentative
+from clusterbook.clustering.kmeans import KMEANS, fit_kmeans
+from clusterbook.clustering.soft import SoftFit
+from clusterbook.geometry.space import Geometry
+from clusterbook.geometry.squares import means_and_squares
+from clusterbook.kernels.compiler import kernel, step
+from clusterbook.kernels.lanes import (
+    WIDTH,
+    Lanes,
+    beat,
+    lane_sum,
+    load,
+    maximum,
+    minimum,
+    multiply_add,
+    power,
+    splat,
+    store,
+)
+from clusterbook.kernels.layout import aligned, padded
+from clusterbook.kernels.steps import squared_distances
+from clusterbook.language import _, number
+from clusterbook.notes import Note, warning
+from clusterbook.parallel import pulse, run_each
+from clusterbook.settings.clustering import ClusterSettings
+
+COLLAPSED_BELOW = 0.05
+"""Of the rescaled partition coefficient."""
+_LEAST_GAIN = 1e-9  # As a share of the objective.
+_TINY = 1e-300
+
+
+@dataclass(frozen=True, eq=False)
+class FuzzyFit(SoftFit[NearestRepresentative]):
+    objective: float
+    """The sum of squared distances to the centres, each weighted by its membership raised to the fuzziness."""
+
+    def notes(self, geometry: Geometry) -> list[Note]:
+        notes = super().notes(geometry)
+        if self.k == 1 or self.crispness(geometry.weights).partition_coefficient < COLLAPSED_BELOW:
+            text = _(
+                "The memberships have collapsed to about 1/k: the centres nearly coincide, and the clusters say "
+                "little. "
+                "Lower fuzziness towards 1 (try 1.2), or use fewer columns."
+            )
+            notes.append(warning("collapsed", text))
+        return notes
+
+    def figures(self, geometry: Geometry) -> dict[str, Any]:
+        return super().figures(geometry) | {"model": {"objective": self.objective}}
+
+
+def fit_fuzzy(geometry: Geometry, ks: Sequence[int], settings: ClusterSettings, seed: int) -> list[FuzzyFit]:
+    rows = geometry.distinct
+    blocks, weights = rows.blocks, padded(rows.weights)
+
+    def fit(start: Floats) -> FuzzyFit:
+        centres, (k, width) = start.copy(), start.shape
+        scratch = aligned((k, WIDTH)), aligned((k, width + 1, WIDTH))
+        objective, settled = _settle(
+            blocks, weights, centres, settings.fuzziness, settings.max_steps, *scratch, pulse()
+        )
+        used = np.unique(geometry.nearest(centres)[0])
+        model = NearestRepresentative(centres[used], np.arange(len(used)))
+        return FuzzyFit(
+            model.assign(geometry), model, _memberships(geometry, centres[used], settings.fuzziness), settled, objective
+        )
+
+    firm = fit_kmeans(rows, ks, settings, seed)
+    return run_each(
+        fit, [means_and_squares(rows.matrix, each.labels, rows.weights)[0] for each in firm], _("Fuzzy c-means")
+    )
+
+
+def _memberships(geometry: Geometry, centres: Floats, fuzziness: float) -> Floats:
+    distances = np.maximum(geometry.distances_from(centres).T, _TINY)
+    closeness = (distances.min(axis=1, keepdims=True) / distances) ** (2 / (fuzziness - 1))
+    return np.asarray(closeness / closeness.sum(axis=1, keepdims=True))
+
+
+def _described(settings: ClusterSettings) -> str:
+    text = _(
+        "Clusters were formed by fuzzy c-means with fuzziness {fuzziness} (Bezdek 1981), started from the best of "
+        "{starts} k-means runs; each object went to the cluster of its highest membership."
+    )
+    return text.format(fuzziness=number(settings.fuzziness), starts=settings.starts)
+
+
+def _work(count: int, features: int, ks: Sequence[int], settings: ClusterSettings) -> float:
+    powers = 0 if settings.fuzziness == 2 else 150
+    return KMEANS.work(count, features, ks, settings) + 300.0 * count * (2 * features + 20 + powers) * sum(ks)
+
+
+FUZZY = Method(fit_fuzzy, _described, _work, takes_weights=True)
+
+
+@kernel
+def _settle(
+    blocks: Floats,
+    weights: Floats,
+    centres: Floats,
+    fuzziness: float,
+    steps: int,
+    squares: Floats,
+    sums: Floats,
+    stop: Floats,
+) -> tuple[float, bool]:
+    """Moves `centres`; gives the objective, and whether it settled."""
+    (k, width), objective = centres.shape, np.inf
+    for taken in range(steps):
+        for cluster in range(k):
+            for column in range(width + 1):
+                store(sums, (cluster, column, 0), splat(0.0))
+        before, objective = objective, 0.0
+        for block in range(len(blocks)):
+            least, total = splat(np.inf), splat(0.0)
+            for cluster in range(k):
+                measured = maximum(squared_distances(blocks, block, centres, cluster), _TINY)
+                store(squares, (cluster, 0), measured)
+                least = minimum(least, measured)
+            for cluster in range(k):
+                # With c = (least / d²) ^ (1 / (m − 1)), u = c / Σc and u ^ m = c (least / d²) / (Σc) ^ m.
+                ratio = least / load(squares, (cluster, 0))
+                closeness = _raised(ratio, 1 / (fuzziness - 1))
+                store(squares, (cluster, 0), closeness * ratio)
+                total += closeness
+            scale = load(weights, block * WIDTH) / _raised(total, fuzziness - 1)
+            objective += lane_sum(scale * least)
+            scale /= total
+            for cluster in range(k):
+                pull = load(squares, (cluster, 0)) * scale
+                store(sums, (cluster, width, 0), load(sums, (cluster, width, 0)) + pull)
+                for column in range(width):
+                    at = cluster, column, 0
+                    store(sums, at, multiply_add(pull, load(blocks, (block, column, 0)), load(sums, at)))
+        for cluster in range(k):
+            mass = lane_sum(load(sums, (cluster, width, 0)))
+            for column in range(width if mass > 0 else 0):
+                centres[cluster, column] = lane_sum(load(sums, (cluster, column, 0))) / mass
+        if before - objective <= _LEAST_GAIN * objective or beat(stop, taken / steps):
+            return objective, True
+    return objective, False
+
+
+@step
+def _raised(values: Lanes, exponent: float) -> Lanes:
+    """The usual fuzziness of 2 needs no power, which runs lane by lane."""
+    return values if exponent == 1 else power(values, exponent)

@@ -1,0 +1,323 @@
+"""Gaussian mixtures, with the form of the covariances chosen by BIC (Fraley and Raftery 2002)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from clusterbook.arrays import Floats, Ints
+from clusterbook.clustering import em
+from clusterbook.clustering.em import Climbed, ModelFit, Run, Search, Terms, expectation
+from clusterbook.clustering.fit import Fit, Method, Strength, are_handfuls
+from clusterbook.clustering.soft import SoftRule, components_of
+from clusterbook.geometry.space import Geometry
+from clusterbook.kernels.compiler import kernel, step
+from clusterbook.kernels.lanes import beat
+from clusterbook.language import _
+from clusterbook.notes import Note, note, warning
+from clusterbook.parallel import pulse, run_each
+from clusterbook.refusals import Refusal
+from clusterbook.settings.clustering import ClusterSettings
+from clusterbook.settings.names import choice_name
+
+MOST_COLUMNS, MOST_CORRELATED = 100, 30
+"""The second is the limit for forms with correlations, unless one is asked for by name."""
+
+_ROUND, _ALONG_AXES, _TILTED = range(3)
+FORMS = {
+    "equal_spherical": (_ROUND, True),
+    "spherical": (_ROUND, False),
+    "equal_diagonal": (_ALONG_AXES, True),
+    "diagonal": (_ALONG_AXES, False),
+    "equal_full": (_TILTED, True),
+    "full": (_TILTED, False),
+}
+"""The shape of a component, and whether all components share one covariance."""
+
+
+@dataclass(frozen=True, eq=False)
+class Gaussians(SoftRule):
+    shares: Floats
+    means: Floats
+    covariances: Floats
+    """One row for each component: its matrix, row after row."""
+
+    def log_scores(self, matrix: Floats) -> Floats:
+        covariances = self.covariances.reshape(len(self.shares), matrix.shape[1], -1)
+        scores = np.empty((len(self.shares), len(matrix)))
+        for score, mean, precision in zip(scores, self.means, np.linalg.inv(covariances), strict=True):
+            deviations = matrix - mean
+            score[:] = np.einsum("ij,ij->i", deviations @ precision, deviations) / -2
+        return np.asarray(scores.T + np.log(self.shares) - np.linalg.slogdet(2 * np.pi * covariances)[1] / 2)
+
+    def has_valley_between(self, first: int, second: int) -> bool:
+        """Whether the density dips on the way from one component's mean to another's."""
+        heights = np.logaddexp.reduce(self.log_scores(np.linspace(self.means[first], self.means[second], 25)), axis=1)
+        walls = np.minimum(np.maximum.accumulate(heights), np.maximum.accumulate(heights[::-1])[::-1])
+        return bool((walls - heights).max() > 1e-3)
+
+
+@dataclass(frozen=True, eq=False)
+class MixtureFit(ModelFit[Gaussians]):
+    form: str
+    floored: bool
+    of_each_form: em.Scores
+
+    @property
+    def scores(self) -> em.Scores:
+        return self.of_each_form
+
+    def strength(self, geometry: Geometry) -> Strength:
+        """Components that only share out one peak, or its long tails, are not groups, however well they fit."""
+        groups = components_of(self.model.clusters)[~are_handfuls(self.labels)]
+        apart = any(self.model.has_valley_between(*pair) for pair in combinations(groups, 2))
+        return Strength(self.gain, np.full(len(groups) if apart else 1, self.gain))
+
+    def notes(self, geometry: Geometry) -> list[Note]:
+        notes = super().notes(geometry)
+        if not self.sound:
+            text = _(
+                "A cluster has too few rows to estimate its covariance, so the likelihood and BIC mean little. "
+                "Ask for fewer clusters, or a simpler covariance."
+            )
+            notes.append(warning("too_few_to_estimate", text))
+        if self.floored:
+            text = _(
+                "A covariance was singular or nearly so, and was held at a small floor. Rows repeat, a column has few "
+                "values, or one column follows from others; for ratings, method = latent_class suits better."
+            )
+            notes.append(warning("singular_covariance", text))
+        if geometry.matrix.shape[1] > MOST_CORRELATED and FORMS[self.form][0] != _TILTED:
+            text = _("With more than {count} columns, correlations are fitted only if covariance = full or equal_full.")
+            notes.append(note("no_correlations", text.format(count=MOST_CORRELATED)))
+        return notes
+
+    def chosen_settings(self) -> dict[str, object]:
+        return {"covariance": self.form}
+
+    def figures(self, geometry: Geometry) -> dict[str, Any]:
+        figures, order = super().figures(geometry), components_of(self.model.clusters)
+        figures["model"] |= {"covariance": self.form, "shares": self.model.shares[order]}
+        return figures
+
+
+class _Estimate(NamedTuple):
+    means: Floats
+    covariances: Floats
+    shares: Floats
+    floored: bool
+
+
+class _Mixtures:
+    """The models that can be fitted to one set of rows."""
+
+    def __init__(self, geometry: Geometry, settings: ClusterSettings, seed: int) -> None:
+        rows, self.width = geometry.distinct, int(geometry.matrix.shape[1])
+        if self.width > MOST_COLUMNS:
+            text = _("A mixture takes at most {limit} columns and the table has {count}: choose fewer, or use k-means.")
+            raise Refusal(text.format(limit=MOST_COLUMNS, count=self.width))
+        allowed = [form for form in FORMS if FORMS[form][0] != _TILTED or self.width <= MOST_CORRELATED]
+        self.forms = allowed if settings.covariance == "auto" else [settings.covariance]
+        self.geometry, self.total, self.centre = geometry, float(rows.weights.sum()), rows.matrix.mean(axis=0)
+        columns = np.column_stack([np.ones(len(rows)), rows.matrix - self.centre])
+        self.floors = np.array([em.least_variance(column) for column in columns.T[1:]])
+        self.searches = {
+            tilted: Search(columns, rows.weights, _pairs(self.width, tilted), settings, seed)
+            for tilted in {FORMS[form][0] == _TILTED for form in self.forms}
+        }
+        sample = columns[next(iter(self.searches.values())).sampled, 1:]
+        self.views = [sample, _sphered(sample)]
+
+    def search(self, form: str) -> Search:
+        return self.searches[FORMS[form][0] == _TILTED]
+
+    def best_of_each_form(self, k: int) -> dict[str, Climbed[_Estimate]]:
+        starts = {search: search.starts(k, self.views) for search in self.searches.values()}
+        return {form: self.search(form).best(self.climb(form), starts[self.search(form)]) for form in self.forms}
+
+    def climb(self, form: str) -> em.Climb[_Estimate]:
+        (shape, shared), width = FORMS[form], self.width
+        least_rows = 0.5 if shared else width + 2 if shape == _TILTED else 3
+
+        def climb(terms: Terms, run: Run, steps: int, least_gain: float) -> Climbed[_Estimate]:
+            k = len(run.moments)
+            arrays = np.empty((k, width)), np.zeros((k, width, width)), np.empty(k)
+            inverse = np.empty((width, width))
+            height, settled, floored = _climb(
+                terms, run, shape, shared, self.floors, *arrays, inverse, steps, least_gain, pulse()
+            )
+            spare = self.total - k - (width if shape == _TILTED else 0)
+            sound = bool(arrays[2].min() * self.total > least_rows - 0.1) and spare > 0
+            return Climbed(run.moments, height, settled, sound, _Estimate(*arrays, floored))
+
+        return climb
+
+    def parameters(self, form: str, k: int) -> int:
+        (shape, shared), width = FORMS[form], self.width
+        return k - 1 + k * width + (1 if shared else k) * (1, width, width * (width + 1) // 2)[shape]
+
+    def bic(self, form: str, climbed: Climbed[_Estimate]) -> float:
+        return em.bic(climbed.log_likelihood * self.total, self.parameters(form, len(climbed.moments)), self.total)
+
+    def rank(self, form: str, climbed: Climbed[_Estimate]) -> tuple[bool, float]:
+        return not climbed.sound, round(self.bic(form, climbed), 6)
+
+    def as_fit(self, tried: dict[str, Climbed[_Estimate]], finish: bool) -> MixtureFit:
+        form = min(tried, key=lambda form: self.rank(form, tried[form]))
+        search, climb = self.search(form), self.climb(form)
+        best = search.finished(climb, tried[form]) if finish else replace(tried[form], settled=True)
+        (means, covariances, shares, floored), k = best.parameters, len(best.moments)
+        model = Gaussians(np.arange(k), shares, means + self.centre, covariances.reshape(k, -1))
+        return MixtureFit.of(
+            model,
+            self.geometry,
+            best,
+            search.single(climb, best),
+            self.parameters(form, k),
+            form=form,
+            floored=floored,
+            of_each_form={name: self.bic(name, each) for name, each in (tried | {form: best}).items() if each.sound},
+        )
+
+
+def fit_mixture(geometry: Geometry, ks: Sequence[int], settings: ClusterSettings, seed: int) -> list[MixtureFit]:
+    mixtures, task = _Mixtures(geometry, settings, seed), _("Fitting mixtures")
+    tried = run_each(mixtures.best_of_each_form, ks, task)
+    ranks = [min(mixtures.rank(form, each) for form, each in forms.items()) for forms in tried]
+    return run_each(lambda at: mixtures.as_fit(tried[at], finish=ranks[at] == min(ranks)), range(len(ks)), task)
+
+
+def _refit(fit: Fit, geometry: Geometry, settings: ClusterSettings, seed: int) -> MixtureFit:
+    assert isinstance(fit, MixtureFit)
+    settings = settings.changed(covariance=fit.form, starts=min(settings.starts, em.STARTS_IN_A_REFIT))
+    mixtures = _Mixtures(geometry, settings, seed)
+    return mixtures.as_fit(mixtures.best_of_each_form(len(fit.model.clusters)), finish=False)
+
+
+def _described(settings: ClusterSettings) -> str:
+    text = _(
+        "Clusters were the components of a Gaussian mixture (covariance: {form}), fitted by EM from {starts} starts "
+        "and compared by BIC (Fraley and Raftery 2002); each row went to its most probable component."
+    )
+    return text.format(form=choice_name(settings.covariance).lower(), starts=settings.starts)
+
+
+def _work(count: int, features: int, ks: Sequence[int], settings: ClusterSettings) -> float:
+    terms = 8 * features + 200 + features**2 * (features <= MOST_CORRELATED or "full" in settings.covariance)
+    return em.work(count, terms / (1 if settings.covariance == "auto" else 3), ks, settings)
+
+
+MIXTURE = Method(fit_mixture, _described, _work, takes_weights=True, family="model", refit=_refit)
+
+
+def _pairs(width: int, tilted: bool) -> Ints:
+    """1, each column, and then their squares or all their products."""
+    columns = range(1, width + 1)
+    products = [(row, column) for row in columns for column in range(1 if tilted else row, row + 1)]
+    return np.array([(column, 0) for column in range(width + 1)] + products)
+
+
+def _sphered(matrix: Floats) -> Floats:
+    """With equal spread in every direction, where k-means parts long clouds that lie side by side."""
+    variances, axes = np.linalg.eigh(matrix.T @ matrix)
+    kept = variances > 1e-9 * variances[-1]
+    return np.asarray(matrix @ (axes[:, kept] / np.sqrt(variances[kept]))) if kept.any() else matrix
+
+
+@kernel
+def _climb(
+    terms: Terms,
+    run: Run,
+    shape: int,
+    shared: bool,
+    floors: Floats,
+    means: Floats,
+    covariances: Floats,
+    shares: Floats,
+    inverse: Floats,
+    steps: int,
+    least_gain: float,
+    stop: Floats,
+) -> tuple[float, bool, bool]:
+    """The log-likelihood per row, whether it settled, and whether a variance lies on its floor."""
+    height, floored = -np.inf, False
+    for taken in range(steps):
+        _estimate(terms.pairs, run.moments, shape, shared, means, covariances, shares)
+        floored = False
+        for component in range(len(means)):
+            log_determinant, raised = _invert(covariances, component, shape == _TILTED, floors, inverse)
+            floored |= raised
+            _as_coefficients(terms.pairs, means, component, inverse, run.coefficients)
+            run.coefficients[component, 0] += np.log(shares[component]) - log_determinant / 2
+        before, height = height, expectation(terms, run, stop)
+        if abs(height - before) < least_gain or beat(stop, taken / steps):
+            return height, True, floored
+    return height, False, floored
+
+
+@step
+def _estimate(
+    pairs: Ints, moments: Floats, shape: int, shared: bool, means: Floats, covariances: Floats, shares: Floats
+) -> None:
+    k, width = means.shape
+    for component in range(k):
+        shares[component] = moments[component, 0]
+        for column in range(width):
+            means[component, column] = moments[component, column + 1] / shares[component]
+    for term in range(width + 1, len(pairs)):
+        row, column, pooled = pairs[term, 0] - 1, pairs[term, 1] - 1, 0.0
+        for component in range(k):
+            own = moments[component, term] / shares[component] - means[component, row] * means[component, column]
+            covariances[component, row, column] = covariances[component, column, row] = own
+            pooled += shares[component] * own
+        for component in range(k if shared else 0):
+            covariances[component, row, column] = covariances[component, column, row] = pooled
+    for component in range(k if shape == _ROUND else 0):
+        trace = 0.0
+        for column in range(width):
+            trace += covariances[component, column, column]
+        for column in range(width):
+            covariances[component, column, column] = trace / width
+
+
+@step
+def _invert(covariances: Floats, component: int, tilted: bool, floors: Floats, inverse: Floats) -> tuple[float, bool]:
+    """Minus the inverse, by sweeping (Goodnight 1979); the log determinant of 2π times the matrix.
+
+    Each pivot is a column's variance given the columns before it, so a singular matrix is mended by raising that.
+    """
+    width, log_determinant, raised = len(floors), 0.0, False
+    for row in range(width):
+        for column in range(0 if tilted else row, width if tilted else row + 1):
+            inverse[row, column] = covariances[component, row, column]
+    for at in range(width):
+        pivot = max(inverse[at, at], floors[at])
+        covariances[component, at, at] += pivot - inverse[at, at]
+        raised |= pivot > inverse[at, at]
+        log_determinant += np.log(2 * np.pi * pivot)
+        for row in range(width if tilted else 0):
+            if row != at:
+                factor = inverse[row, at] / pivot
+                for column in range(width):
+                    inverse[row, column] -= factor * inverse[at, column]
+                inverse[row, at] = factor
+        for column in range(width if tilted else 0):
+            inverse[at, column] /= pivot
+        inverse[at, at] = -1 / pivot
+    return log_determinant, raised
+
+
+@step
+def _as_coefficients(pairs: Ints, means: Floats, component: int, inverse: Floats, coefficients: Floats) -> None:
+    """−(x − m)ᵀ Σ⁻¹ (x − m) / 2, multiplied out."""
+    width = means.shape[1]
+    for term in range(width + 1):
+        coefficients[component, term] = 0
+    for term in range(width + 1, len(pairs)):
+        row, column = pairs[term, 0] - 1, pairs[term, 1] - 1
+        coefficients[component, term] = weight = inverse[row, column] * (0.5 if row == column else 1.0)
+        coefficients[component, row + 1] -= weight * means[component, column]
+        coefficients[component, column + 1] -= weight * means[component, row]
+        coefficients[component, 0] += weight * means[component, row] * means[component, column]

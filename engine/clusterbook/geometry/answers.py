@@ -1,0 +1,47 @@
+"""Survey answers: Gower's geometry for a matrix that keeps its gaps."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from clusterbook.arrays import Bools, Floats
+from clusterbook.geometry import moments
+from clusterbook.geometry.metrics import Metric
+from clusterbook.geometry.space import MixedGeometry
+from clusterbook.table import Column
+
+MOST_SCALE_POINTS = 11
+"""A column of numbers with no more distinct values than a scale from 0 to 10 is a set of answers."""
+
+
+@dataclass(frozen=True, eq=False)
+class Answers(Metric):
+    discrete: Bools = field(default_factory=lambda: np.zeros(0, bool))
+    """The columns whose values are categories or the points of a scale."""
+    fills: Floats = field(default_factory=lambda: np.zeros(0))
+    """What a gap counts as when distances are measured."""
+
+    def points(self, matrix: Floats) -> Floats:
+        return super().points(np.where(np.isnan(matrix), self.fills, matrix))
+
+
+def answers(matrix: Floats, weights: Floats, columns: Sequence[Column]) -> MixedGeometry:
+    discrete, fills = [], []
+    for column, values in zip(columns, matrix.T, strict=True):
+        present = ~np.isnan(values)
+        levels, codes = np.unique(values[present], return_inverse=True)
+        is_scale = len(levels) <= min(MOST_SCALE_POINTS, max(2, present.sum() / 2))
+        discrete.append(bool(column.levels) or is_scale)
+        commonest = levels[np.bincount(codes, weights[present]).argmax()]
+        fills.append(commonest if column.levels else moments.median(values[present], weights[present]))
+    return MixedGeometry(matrix, weights, Answers("gower", discrete=np.array(discrete), fills=np.array(fills)))
+
+
+def with_gaps_drawn(matrix: Floats, draws: np.random.Generator) -> Floats:
+    """Each gap takes the answer of another row, at random, so that no column changes its shape."""
+    filled = matrix.copy()
+    for values in filled.T:
+        gaps = np.isnan(values)
+        values[gaps] = 0 if gaps.all() else draws.choice(values[~gaps], gaps.sum())
+    return filled

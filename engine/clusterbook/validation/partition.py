@@ -1,0 +1,35 @@
+"""The objects that are in clusters, apart from the noise: what indices and profiles are computed on."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from clusterbook.arrays import Floats, Ints
+from clusterbook.clustering.fit import NOISE
+from clusterbook.geometry.space import Geometry
+
+
+@dataclass(frozen=True, eq=False)
+class Partition:
+    members: Ints
+    """Their positions among all the objects."""
+    geometry: Geometry
+    labels: Ints
+    noise: int
+
+    @classmethod
+    def of(cls, geometry: Geometry, labels: Ints) -> Self:
+        members = np.flatnonzero(labels != NOISE)
+        noise = len(labels) - len(members)
+        return cls(members, geometry.take(members) if noise else geometry, labels[members], noise)
+
+    def places(self, objects: Ints) -> Ints:
+        """Where some of its objects stand among the members."""
+        return np.searchsorted(self.members, objects)
+
+    def spread(self, values: Floats) -> Floats:
+        """A value for each member, as one for each object; NaN for noise."""
+        spread = np.full(len(self.members) + self.noise, np.nan)
+        spread[self.members] = values
+        return spread
