@@ -28,4 +28,5 @@ def _within_groups(values: Floats, group: Ints) -> Ints:
     by_value = np.argsort(values)
     if not group.any():
         return by_value
-    return by_value[np.sort(group[by_value] * len(values) + np.arange(len(values))) % len(values)]
+    ranks: Ints = np.sort(group[by_value] * len(values) + np.arange(len(values))) % len(values)
+    return by_value[ranks]

@@ -81,7 +81,12 @@ class Geometry:
         firsts, group = self.twins
         if len(firsts) == len(self):
             return replace(self)  # Not `self`: a cycle would keep large arrays alive until the next collection.
-        return replace(self, matrix=self.matrix[firsts], weights=np.bincount(group, self.weights), known_distinct=True)
+        return replace(
+            self,
+            matrix=self.matrix[firsts],
+            weights=np.bincount(group, self.weights).astype(np.float64),
+            known_distinct=True,
+        )
 
     def distances_from(self, matrix: Floats) -> Floats:
         """One row for each row of `matrix`, one column for each object."""

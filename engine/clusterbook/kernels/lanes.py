@@ -7,11 +7,16 @@ Loads and stores are not bounds-checked: pad arrays to a multiple of `WIDTH`.
 
 import operator
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
+import numba
+import numpy as np
 from llvmlite import ir
-from numba.core import cgutils, types
+from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+types: Any = numba.types
+unsigned = cast(Callable[[float], int], np.uint64)  # An index of this type is not checked for being negative.
 
 WIDTH = 32
 Lanes = Any  # How compiled functions annotate a vector; Python never holds one.

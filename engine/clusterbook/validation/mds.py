@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from clusterbook.arrays import Floats, Ints
 from clusterbook.geometry.sampling import stratified_sample
@@ -16,6 +17,8 @@ from clusterbook.validation.components import principal_components, with_fixed_s
 from clusterbook.validation.indices import Figure
 
 CLASSICAL_UP_TO, NONMETRIC_UP_TO = 3_000, 2_000
+Ends = NDArray[np.uint16]
+
 _SMALL = 500
 _MOST_STEPS = 200
 
@@ -128,7 +131,7 @@ def _least_stress(dissimilarities: Floats) -> tuple[Floats, float]:
 
 
 @kernel
-def _measure(plane: Floats, first: Ints, second: Ints, lengths: Floats) -> None:
+def _measure(plane: Floats, first: Ends, second: Ends, lengths: Floats) -> None:
     for pair in range(len(lengths)):
         across, up = plane[first[pair], 0] - plane[second[pair], 0], plane[first[pair], 1] - plane[second[pair], 1]
         lengths[pair] = np.sqrt(across * across + up * up)
@@ -136,7 +139,7 @@ def _measure(plane: Floats, first: Ints, second: Ints, lengths: Floats) -> None:
 
 @kernel
 def _stress(
-    plane: Floats, first: Ints, second: Ints, lengths: Floats, fitted: Floats, edges: Ints, gradient: Floats
+    plane: Floats, first: Ends, second: Ends, lengths: Floats, fitted: Floats, edges: Ints, gradient: Floats
 ) -> float:
     """Within a run of tied dissimilarities, the monotone fit of a length is that length clipped to the run's ends."""
     misfit = total = 0.0

@@ -1,5 +1,6 @@
 """A tree of merges, and cutting it. Nothing here recurses: a tree can be as deep as it is wide."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -50,7 +51,7 @@ class Tree:
 
     def is_tied_at(self, k: int) -> bool:
         applied = len(self.merges) + 1 - k
-        return 0 < applied < len(self.merges) and np.isclose(*self.heights[applied - 1 : applied + 1], 1e-10, 0)
+        return 0 < applied < len(self.merges) and math.isclose(self.heights[applied - 1], self.heights[applied])
 
 
 def assemble(joins: Joins) -> Tree:

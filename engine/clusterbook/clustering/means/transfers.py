@@ -1,0 +1,138 @@
+"""Moving rows between clusters.
+
+A pass screens 32 rows at a time in single precision, with a slack that covers its rounding, so it misses no
+transfer. Each row that it flags is then judged in double precision.
+"""
+
+import numpy as np
+
+from clusterbook.arrays import Floats
+from clusterbook.clustering.means.state import HARTIGAN, LLOYD, Rows, State
+from clusterbook.geometry.space import TIE
+from clusterbook.kernels.compiler import step
+from clusterbook.kernels.lanes import (
+    WIDTH,
+    Lanes,
+    bits,
+    first_bit,
+    lane_sum,
+    load,
+    multiply_add,
+    splat,
+    store,
+    unsigned,
+    where,
+)
+from clusterbook.kernels.steps import keep_least, squared_distances
+
+
+@step
+def _features(rows: Rows, row: int, at: int) -> Lanes:
+    return load(rows.points, (row, at)) * load(rows.is_feature, at)
+
+
+@step
+def find_means(rows: Rows, state: State) -> None:
+    k, width = state.means.shape
+    for cluster in range(k):
+        state.members[cluster], state.mass[cluster] = 0, 0
+        for at in range(0, width, WIDTH):
+            store(state.means, (cluster, at), splat(0.0))
+    for row in range(len(rows.weights)):
+        cluster, weight = unsigned(state.labels[row]), rows.weights[row]
+        state.members[cluster] += 1
+        state.mass[cluster] += weight
+        for at in range(0, width, WIDTH):
+            store(
+                state.means,
+                (cluster, at),
+                multiply_add(_features(rows, row, at), weight, load(state.means, (cluster, at))),
+            )
+    for cluster in range(k):
+        for at in range(0, width, WIDTH):
+            store(state.means, (cluster, at), load(state.means, (cluster, at)) / state.mass[cluster])
+
+
+@step
+def sweep(rows: Rows, state: State, variant: int, may_move: bool) -> int:
+    """One pass over the rows; how many moved, or would have."""
+    k, width = state.means.shape
+    for cluster in range(k):
+        for at in range(0, width, WIDTH):
+            store(state.judged, (cluster, at), load(state.means, (cluster, at)))
+            store(state.screened, (cluster, at), load(state.means, (cluster, at)))
+    rounding, moved = np.float32((rows.points.shape[1] + 16) * 2.0**-22), 0
+    # Hartigan's costs allow for the shift of a mean that the row itself causes; the others' are plain distances.
+    own_pull = float(variant == HARTIGAN)
+    for block in range(len(rows.blocks)):
+        labels, pull = load(state.labels, block * WIDTH), load(rows.single_weights, block * WIDTH) * own_pull
+        staying, leaving, targets = splat(np.float32(-np.inf)), splat(np.float32(np.inf)), labels
+        for cluster in range(k):
+            is_own, mass = labels == cluster, state.mass[cluster]
+            cost = squared_distances(rows.blocks, block, state.screened, cluster)
+            cost *= mass / abs(mass + where(is_own, 0 - pull, pull))
+            staying = where(is_own, cost, staying)
+            leaving, targets = keep_least(leaving, targets, where(is_own, np.inf, cost), cluster)
+        flagged = bits(leaving < staying + rounding * (staying + load(rows.squared_lengths, block * WIDTH)) + 1e-35)
+        store(state.scratch, (0, 0), targets)
+        while flagged:
+            lane = unsigned(first_bit(flagged))
+            flagged &= flagged - 1
+            row, target = unsigned(block * WIDTH) + lane, unsigned(state.scratch[0, lane])
+            helps = _transfer_helps(rows, state, row, target, own_pull)
+            # Before a pass can end with nothing moved, the screen's choice of cluster must be doubted too.
+            for other in range(unsigned(0 if helps or moved else k)):
+                if not helps and _transfer_helps(rows, state, row, other, own_pull):
+                    helps, target = True, other
+            moved += helps
+            if helps and may_move:
+                _transfer(rows, state, row, target, variant != LLOYD)
+    return moved
+
+
+@step
+def _transfer_helps(rows: Rows, state: State, row: int, target: int, own_pull: float) -> bool:
+    own, pull = unsigned(state.labels[row]), rows.weights[row] * own_pull
+    saved = _squared_distance(rows, row, state.judged, own) * state.mass[own] * (state.mass[target] + pull)
+    added = _squared_distance(rows, row, state.judged, target) * state.mass[target] * (state.mass[own] - pull)
+    return bool((added < saved * (1 - TIE)) & (state.members[own] > 1) & (target != own))
+
+
+@step
+def _transfer(rows: Rows, state: State, row: int, target: int, at_once: bool) -> None:
+    source, weight = unsigned(state.labels[row]), rows.weights[row]
+    state.labels[row] = target
+    for cluster, change in ((source, -1), (target, 1)):
+        state.members[cluster] += change
+        state.mass[cluster] += change * weight
+        share = change * weight / state.mass[cluster]
+        for at in range(0, len(rows.is_feature), WIDTH):
+            mean = load(state.means, (cluster, at))
+            mean = multiply_add(_features(rows, row, at) - mean, share, mean)
+            store(state.means, (cluster, at), mean)
+            if at_once:
+                store(state.screened, (cluster, at), mean)
+
+
+@step
+def _squared_distance(rows: Rows, row: int, centres: Floats, cluster: int) -> float:
+    squares = splat(0.0)
+    for at in range(0, len(rows.is_feature), WIDTH):
+        difference = _features(rows, row, at) - load(centres, (cluster, at))
+        squares = multiply_add(difference, difference, squares)
+    return float(lane_sum(squares))
+
+
+@step
+def sum_of_squares(rows: Rows, state: State) -> float:
+    """From the means alone, unless that difference has lost too many digits."""
+    total = rows.total
+    for cluster in range(len(state.mass)):
+        for feature in range(rows.points.shape[1]):
+            total -= state.mass[cluster] * state.means[cluster, feature] ** 2
+    if total > 1e-3 * rows.total:
+        return total
+    total = 0.0
+    for row in range(len(rows.weights)):
+        total += rows.weights[row] * _squared_distance(rows, row, state.means, unsigned(state.labels[row]))
+    return total
