@@ -9,7 +9,7 @@ export WINEPREFIX=$home/prefix WINEDEBUG=-all
 export WINEDLLOVERRIDES="mscoree=;mshtml=;winemenubuilder.exe=;winedbg.exe=;ucrtbase=n,b"
 drive=$WINEPREFIX/drive_c
 # The space is there on purpose: many users' folders have one.
-environment="$drive/Jo Doe/clusterbook"
+environment="$drive/My Tools/clusterbook"
 
 # Python under Wine dies when its output is a file, so it always goes through a pipe.
 windows() { timeout 300 wine "$@" 2>&1 </dev/null | cat; }
@@ -33,7 +33,7 @@ if [ ! -e "$environment/Scripts/python.exe" ]; then
     rm -rf "$drive/python"
     micromamba create -qy --platform win-64 -p "$drive/python" --override-channels -c conda-forge python=3.11
     rm -rf "$drive/python/lib" # Made for Linux; it would hide Lib.
-    windows 'C:\python\python.exe' -m venv --without-pip 'C:\Jo Doe\clusterbook'
+    windows 'C:\python\python.exe' -m venv --without-pip 'C:\My Tools\clusterbook'
 fi
 
 packages=$environment/Lib/site-packages

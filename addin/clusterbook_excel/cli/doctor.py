@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -66,22 +67,22 @@ def _unlike(file: Path, expected: list[bytes]) -> str:
 
 def _trial_fault(interpreter: str) -> str:
     """Start it as the add-in does."""
-    try:
-        trial = subprocess.run(
-            [interpreter, "-E", "-P", "-c", _TRIAL],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            errors="replace",
-            timeout=_PATIENCE_SECONDS,
-        )
-    except (OSError, subprocess.TimeoutExpired):
-        return _('It does not start: run "clusterbook install".')
-    if trial.returncode:
+    command = [interpreter, "-E", "-P", "-c", _TRIAL]
+    # Not a pipe: a helper process that COM starts can inherit one and hold it open, past any time limit.
+    with tempfile.TemporaryFile("w+", errors="replace") as output:
+        try:
+            code = subprocess.call(
+                command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, timeout=_PATIENCE_SECONDS
+            )
+        except (OSError, subprocess.TimeoutExpired):
+            return _('It does not start: run "clusterbook install".')
+        output.seek(0)
+        last_line = output.read().strip().rpartition("\n")[2]
+    if code:
         text = _('It cannot load Clusterbook ({error}): install Clusterbook anew, then run "clusterbook install".')
-        return text.format(error=trial.stderr.strip().rpartition("\n")[2])
-    if trial.stdout.strip() != version("clusterbook"):
-        return _('It has Clusterbook {other}: run "clusterbook install".').format(other=trial.stdout.strip())
+        return text.format(error=last_line)
+    if last_line != version("clusterbook"):
+        return _('It has Clusterbook {other}: run "clusterbook install".').format(other=last_line)
     return ""
 
 

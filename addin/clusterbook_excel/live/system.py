@@ -1,5 +1,6 @@
 """What Windows and the Mac do differently."""
 
+import atexit
 import ctypes
 import subprocess
 import sys
@@ -11,12 +12,21 @@ import xlwings
 _OFFICE_GROUP = "Library/Group Containers/UBF8T346G9.Office"
 _FOLDER_PICKER, _WINDOWS_ESCAPE, _MAC_ESCAPE = 4, 0x1B, 53
 
+# xlwings' exit hooks act on every running Excel: on Windows, by killing each that has no visible workbook.
+# They go as soon as it is imported, since `doctor` and the wheel's build import it too.
+for _engine in ("_xlwindows", "_xlmac"):
+    if hasattr(xlwings, _engine):
+        atexit.unregister(getattr(xlwings, _engine).cleanup)
+
 
 class Windows:
     holds_excel = True
     """Whether the user is kept from editing while a button's work runs."""
     scratch: Path | None = None
     """Where temporary workbooks must lie, if not in the usual place."""
+
+    def serve(self, class_id: str) -> None:
+        xlwings.serve(class_id)
 
     def calling_app(self) -> Any:
         return xlwings.Book.caller().app

@@ -74,7 +74,7 @@ def test_doctor_names_the_fix_for_each_piece(places, capsys, monkeypatch, tmp_pa
 
 def test_a_path_that_vba_cannot_spell_is_refused_before_anything_is_written(places, monkeypatch, capsys, tmp_path):
     monkeypatch.setattr("locale.getencoding", lambda: "cp1252")
-    monkeypatch.setattr(sys, "executable", "/Users/Иван/python")
+    monkeypatch.setattr(sys, "executable", "/Программы/python")
     assert main(["install"]) == 1
     assert "UV_TOOL_DIR" in capsys.readouterr().err
     assert files_in(tmp_path) == []

@@ -33,7 +33,7 @@ def as_mac(excel):
 
 @pytest.mark.skipif(os.name == "nt", reason="needs a POSIX shell")
 def test_a_button_starts_the_recorded_python_whatever_its_path(mac, tmp_path):
-    python = tmp_path / "Jo's $tools" / "python"
+    python = tmp_path / "it's my $tools" / "python"
     python.parent.mkdir()
     python.write_text('#!/bin/sh\nprintf "%s\\n" "$@"\n')
     python.chmod(0o755)

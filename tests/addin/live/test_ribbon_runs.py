@@ -186,11 +186,11 @@ def test_the_new_column_looks_like_its_neighbour_and_holds_numbers(excel, clumps
 
 @pytest.mark.parametrize(
     ("book", "sheet"),
-    [("k=3.xlsx", "data.py"), ('it\'s & "more" %PATH%.xlsx', "O'Neil; 1"), ("Clusters 1.xlsx", "Данные")],
+    [("k=3.xlsx", "data.py"), ('it\'s & "more" %PATH%.xlsx', "it's; 1"), ("Clusters 1.xlsx", "Данные")],
 )
 def test_odd_names(excel, clumps, book, sheet):
     clumps.Name, clumps.Parent.target.name = sheet, book
-    clumps.Parent.target.path = "https://contoso-my.sharepoint.invalid/personal/Documents"
+    clumps.Parent.target.path = "https://example-my.sharepoint.invalid/personal/Documents"
     assert excel.press("cluster") == []
     assert column(clumps, "D2:D13") == CLUMPS
     assert excel.enter("=CLUSTER(A1:C13,2)", on=clumps)[1:] == [[label] for label in CLUMPS]

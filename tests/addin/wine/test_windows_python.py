@@ -19,8 +19,8 @@ from pretend_excel.session import Session
 PROJECT = Path(__file__).parents[3]
 PREFIX = Path(os.environ.get("CLUSTERBOOK_WINE", Path.home() / ".cache/clusterbook-wine"), "prefix")
 DRIVE = PREFIX / "drive_c"
-ENVIRONMENT = DRIVE / "Jo Doe/clusterbook"
-PYTHON = r"C:\Jo Doe\clusterbook\Scripts\python.exe"
+ENVIRONMENT = DRIVE / "My Tools/clusterbook"
+PYTHON = r"C:\My Tools\clusterbook\Scripts\python.exe"
 WINE = {
     "WINEPREFIX": str(PREFIX),
     "WINEDEBUG": "-all",
@@ -38,7 +38,7 @@ def windows_python(*arguments, folder, succeeds=True):
     environment = {name: value for name, value in os.environ.items() if not name.startswith("CLUSTERBOOK")} | WINE
     command = ["wine", PYTHON, *map(str, arguments)]
     done = subprocess.run(
-        command, cwd=folder, env=environment, input="", capture_output=True, text=True, errors="replace", timeout=900
+        command, cwd=folder, env=environment, input="", capture_output=True, text=True, errors="replace", timeout=300
     )
     assert (done.returncode == 0) == succeeds, done.stdout + done.stderr
     return done.stdout
@@ -71,6 +71,9 @@ def test_install_doctor_a_formula_the_demo_and_uninstall(tmp_path):
     assert silhouette == pytest.approx(0.447, abs=5e-4)
     assert "kmeans" in refusal
 
+    hooks = "import clusterbook_excel.live.system, xlwings; xlwings._xlwindows.Apps.cleanup = lambda: print('ran')"
+    assert "ran" not in windows_python("-c", hooks, folder=tmp_path), "xlwings' exit hook would kill a hidden Excel"
+
     clusterbook("demo", "--out", "demo.xlsx")
     *_others, added = openpyxl.load_workbook(tmp_path / "demo.xlsx").worksheets[0].iter_cols(values_only=True)
     assert Counter(added) == {"Cluster": 1, None: 2, **SIZES}
@@ -93,7 +96,7 @@ def formulas_through_the_dll(add_in, home, folder):
     data = [header, *([None if text in ("", "NA") else float(text) for text in row] for row in rows)]
     given = [["CLUSTER", data, 3.0], ["CLUSTER_SILHOUETTE", data, 3.0], ["CLUSTER", data, 3.0, "method=kmaens"]]
     order = {
-        "library": rf"C:\Jo Doe\clusterbook\xlwings64-{xlwings_version()}.dll",
+        "library": rf"C:\My Tools\clusterbook\xlwings64-{xlwings_version()}.dll",
         "command": excel.commands[0],
         "calls": [["clusterbook_excel.live.entry", "formula", [name, "en", ".", *rest]] for name, *rest in given],
     }
