@@ -81,6 +81,6 @@ def read_card(workbook: Workbook, book: str, sheet: str) -> StoredCard | None:
 def no_model(place: str) -> Refusal:
     text = _(
         "{place} has no stored model. The card of a cluster analysis of rows keeps one in hidden rows at its end; "
-        "that of variables, a distance matrix or another analysis does not."
+        "that of variables, a distance matrix, a single cluster or another analysis does not."
     )
     return Refusal(text.format(place=place))

@@ -12,10 +12,11 @@ from clusterbook.analysis.model import Model
 from clusterbook.analysis.result import Result, lazy
 from clusterbook.analysis.supplied import ClusterName
 from clusterbook.arrays import Bools, Floats, Ints
+from clusterbook.clustering.fit import NOISE
 from clusterbook.geometry.preparation import Needs, Prepared, eligible_rows
 from clusterbook.geometry.recoding import suspected_codes, with_levels, with_stray_text
 from clusterbook.language import N_, _, listing, ngettext, number, speaking
-from clusterbook.notes import Note, note, warning
+from clusterbook.notes import Note, Unavailable, note, warning
 from clusterbook.parallel import serial_linear_algebra
 from clusterbook.refusals import Refusal
 from clusterbook.settings.assigning import ASSIGNING
@@ -27,7 +28,9 @@ FLAGS = {
     "incomplete": N_("incomplete"),
     "flat": N_("same value throughout"),
     "filled": N_("gaps filled"),
+    "partial": N_("answers missing"),
     "unseen": N_("unseen level"),
+    "noise": N_("noise"),
     "far": N_("far from every cluster"),
 }
 """A row with one of the first two gets no cluster."""
@@ -41,7 +44,7 @@ class Assignment(Result):
     settings: ClusterSettings
     model: Model
     clusters: Ints
-    """For each of `data.rows`, a position in the model's clusters."""
+    """For each of `data.rows`, a position in the model's clusters, or `NOISE`."""
     flagged: Mapping[str, Bools]
     """For each of `FLAGS`, over all of the table's rows."""
 
@@ -62,11 +65,15 @@ class Assignment(Result):
 
     @lazy
     def row_labels(self) -> list[ClusterName | None]:
-        return self.data.on_table(np.array([cluster.label for cluster in self.model.clusters], object)[self.clusters])
+        return self._by_row([*(cluster.label for cluster in self.model.clusters), 0])
 
     @lazy
     def row_names(self) -> list[str | None]:
-        return self.data.on_table(np.array([cluster.name for cluster in self.model.clusters], object)[self.clusters])
+        return self._by_row([*(cluster.name for cluster in self.model.clusters), _("Noise")])
+
+    def _by_row(self, by_cluster: Sequence[object]) -> list[Any]:
+        """The last entry is for noise."""
+        return self.data.on_table(np.array(by_cluster, object)[self.clusters])
 
     @lazy
     def row_flags(self) -> list[str | None]:
@@ -79,7 +86,7 @@ class Assignment(Result):
 
     @lazy
     def sizes(self) -> Ints:
-        return np.bincount(self.clusters, minlength=len(self.model.clusters))
+        return np.bincount(self.clusters[self.clusters != NOISE], minlength=len(self.model.clusters))
 
     def findings(self) -> list[Note]:
         far, count = int(self.flagged["far"].sum()), len(self.clusters)
@@ -105,10 +112,12 @@ class Assignment(Result):
         }
 
 
-def assign(model: Model, table: TableLike, **options: object) -> Assignment:
+def assign(model: Model | Unavailable, table: TableLike, **options: object) -> Assignment:
     """Columns are matched by name. The options are hidden_rows, label, missing_codes, scoring_sheet and lang."""
     settings = ClusterSettings.read(options)
     with speaking(settings.lang), serial_linear_algebra():
+        if isinstance(model, Unavailable):
+            raise Refusal(model.reason)
         if fixed := sorted(settings.model_fields_set - set(ASSIGNING)):
             text = _("New rows are treated as the original ones were, so {name} cannot be set: leave it out.")
             raise Refusal(text.format(name=fixed[0]))
@@ -133,6 +142,8 @@ def _assign(model: Model, table: Table, settings: ClusterSettings) -> Assignment
     rows, objects = rows[~flat], model.objects(matrix[~flat])
     clusters = model.place(objects) if len(rows) else rows
     flagged["far"][rows] = model.far_from_all(objects) if len(rows) else False
+    flagged["noise"][rows] = clusters == NOISE
+    flagged["unseen"][rows] |= model.off_the_scale(objects.matrix)
     for flag in ("filled", "unseen"):
         flagged[flag] &= ~flagged["flat"]
 
@@ -161,12 +172,16 @@ def _completed(model: Model, columns: Sequence[Column], eligible: Bools) -> tupl
     unseen = raw == np.array([one.unseen_code if one.levels else np.nan for one in model.columns])
     # Only Gower can say that a level differs from all others; as a number, it has no value.
     gaps = np.isnan(raw) | (unseen & (not model.takes_categories))
-    incomplete = (gaps | unseen).all(axis=1) if model.fills_gaps else gaps.any(axis=1) | unseen.all(axis=1)
+    incomplete = (gaps | unseen).all(axis=1)
     if model.fills_gaps:
         raw = np.where(gaps, np.array([one.fill for one in model.columns]), raw)
+    elif model.keeps_gaps:
+        raw = np.where(unseen, np.nan, raw)
+    else:
+        incomplete |= gaps.any(axis=1)
     flagged = {flag: np.zeros(len(raw), bool) for flag in FLAGS}
     flagged["incomplete"] = eligible & incomplete
-    flagged["filled"] = eligible & ~incomplete & gaps.any(axis=1)
+    flagged["partial" if model.keeps_gaps else "filled"] = eligible & ~incomplete & gaps.any(axis=1)
     flagged["unseen"] = eligible & ~incomplete & unseen.any(axis=1)
     return raw, flagged
 
@@ -186,7 +201,7 @@ def _column_notes(model: Model, columns: Sequence[Column], table: Table, eligibl
     if gaps and model.fills_gaps:
         text = _("Gaps were filled with the original run's values, in {columns}.")
         yield note("gaps_filled", text.format(columns=listing(gaps)))
-    elif gaps:
+    elif gaps and not model.keeps_gaps:
         text = _("As in the original run, a row with a gap gets no cluster. The gaps are in {columns}.")
         yield note("gaps", text.format(columns=listing(gaps)))
 

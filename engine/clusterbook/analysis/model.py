@@ -6,7 +6,10 @@ import numpy as np
 
 from clusterbook.analysis.supplied import ClusterName
 from clusterbook.arrays import Bools, Floats, Ints
+from clusterbook.clustering.density import NearestWithin
 from clusterbook.clustering.fit import NearestRepresentative, Rule
+from clusterbook.clustering.latent_class import Classes
+from clusterbook.geometry.answers import Answers
 from clusterbook.geometry.metrics import Metric
 from clusterbook.geometry.scaling import Scaling, constant_rows
 from clusterbook.geometry.space import Geometry, MixedGeometry, NumericGeometry
@@ -63,6 +66,14 @@ class Model:
         return self.columns[0].fill is not None
 
     @property
+    def keeps_gaps(self) -> bool:
+        return isinstance(self.metric, Answers)
+
+    @property
+    def has_noise(self) -> bool:
+        return isinstance(self.rule, NearestWithin)
+
+    @property
     def takes_categories(self) -> bool:
         return self.metric.name == "gower"
 
@@ -83,6 +94,14 @@ class Model:
     def unmeasurable(self, matrix: Floats) -> Bools:
         """A row that is the same in every column has no correlation with another."""
         return constant_rows(matrix, self.flat_below) if self.metric.is_correlation else np.zeros(len(matrix), bool)
+
+    def off_the_scale(self, matrix: Floats) -> Bools:
+        """Latent classes take each point of a rating scale for a level, so a number can be unseen too."""
+        if not isinstance(self.rule, Classes):
+            return np.zeros(len(matrix), bool)
+        columns = self.rule.level_columns
+        known = (np.abs(matrix[:, columns] - self.rule.level_values) <= _SAME).sum(axis=1)
+        return np.asarray(known < np.isfinite(matrix[:, np.unique(columns)]).sum(axis=1))
 
     def place(self, objects: Geometry) -> Ints:
         labels = self.rule.assign(objects)
@@ -106,5 +125,6 @@ class Model:
 
 def held_rows(rule: Rule) -> NearestRepresentative:
     """The rows that a rule measures against, with their clusters; none if it works from parameters."""
-    rows = getattr(rule, "representatives", np.empty((0, 0)))
-    return NearestRepresentative(rows, getattr(rule, "clusters", np.empty(0, np.int64)))
+    if isinstance(rule, NearestRepresentative | NearestWithin):
+        return NearestRepresentative(rule.representatives, rule.clusters)
+    return NearestRepresentative(np.empty((0, 0)), np.empty(0, np.int64))

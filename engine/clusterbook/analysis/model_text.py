@@ -6,18 +6,19 @@ otherwise than they did. Nothing in the lines depends on the language.
 
 import hashlib
 import json
-import pkgutil
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import is_dataclass
-from importlib import import_module
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from clusterbook import clustering
 from clusterbook.analysis.model import Model, ModelCluster, ModelColumn, held_rows
+from clusterbook.clustering import methods  # noqa: F401 - Declares every rule.
+from clusterbook.clustering.density import NearestWithin
+from clusterbook.clustering.fit import NearestRepresentative
+from clusterbook.clustering.soft import SoftRule
+from clusterbook.geometry.answers import Answers
 from clusterbook.geometry.metrics import Metric
 from clusterbook.geometry.scaling import Scaling
 from clusterbook.language import _
@@ -93,8 +94,6 @@ def _entries(model: Model) -> Iterator[tuple[str, object]]:
         "model",
         {
             "method": model.method,
-            "metric": model.metric.name,
-            "power": model.metric.power,
             "standardize_rows": scaling.by_row,
             "rows": model.rows,
             "put_back": model.put_back,
@@ -107,8 +106,10 @@ def _entries(model: Model) -> Iterator[tuple[str, object]]:
         yield "column", vars(column) | scaled
     for cluster in model.clusters:
         yield "cluster", vars(cluster) | {"centre": cluster.centre.tolist()}
-    for key, rule in (("rule", model.rule), ("exceptions", model.exceptions)):
-        yield key, {"type": type(rule).__name__, "fields": {name: _packed(value) for name, value in vars(rule).items()}}
+    for key, part in (("metric", model.metric), ("rule", model.rule), ("exceptions", model.exceptions)):
+        # `given` is a matrix of distances, and a run that has one has no model.
+        values = {name: _packed(value) for name, value in vars(part).items() if name != "given"}
+        yield key, {"type": type(part).__name__, "fields": values}
 
 
 def _packed(value: object) -> object:
@@ -124,7 +125,7 @@ def _unpacked(value: Any) -> object:
 
 
 def _model(entries: dict[str, list[Any]]) -> Model:
-    [whole], [rule], [exceptions] = entries["model"], entries["rule"], entries["exceptions"]
+    [whole], [metric], [rule], [exceptions] = (entries[key] for key in ("model", "metric", "rule", "exceptions"))
     columns = entries["column"]
     logged, centre, spread = ([column[key] for column in columns] for key in ("log", "centre", "spread"))
     return Model(
@@ -134,23 +135,26 @@ def _model(entries: dict[str, list[Any]]) -> Model:
             for c in columns
         ),
         Scaling(np.array(logged, bool), whole["standardize_rows"], np.array(centre, float), np.array(spread, float)),
-        Metric(whole["metric"], whole["power"]),
+        _rebuilt(metric, (Metric, Answers)),
         tuple(ModelCluster(**each | {"centre": np.array(each["centre"], float)}) for each in entries["cluster"]),
-        _rule(rule),
-        _rule(exceptions),
+        _rebuilt(rule, _rules()),
+        _rebuilt(exceptions, (NearestRepresentative,)),
         whole["rows"],
         whole["put_back"],
         whole.get("origin", ""),
     )
 
 
-def _rule(entry: dict[str, Any]) -> Any:
-    """The name only chooses among the rules that the methods declare: a workbook cannot name code to run."""
-    for module in pkgutil.iter_modules(clustering.__path__):
-        kind = getattr(import_module(f"{clustering.__name__}.{module.name}"), entry["type"], None)
-        if isinstance(kind, type) and is_dataclass(kind) and hasattr(kind, "assign"):
+def _rebuilt(entry: dict[str, Any], kinds: Iterable[type]) -> Any:
+    """The name only chooses among `kinds`: a workbook cannot name code to run."""
+    for kind in kinds:
+        if kind.__name__ == entry["type"]:
             return kind(**{name: _unpacked(value) for name, value in entry["fields"].items()})
     raise _newer()
+
+
+def _rules() -> list[type]:
+    return [NearestRepresentative, NearestWithin, *SoftRule.__subclasses__()]
 
 
 def _checked(model: Model) -> Model:

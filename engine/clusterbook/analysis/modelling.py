@@ -8,7 +8,8 @@ import numpy as np
 from clusterbook.analysis.matching import codes_for
 from clusterbook.analysis.model import Model, ModelCluster, ModelColumn, held_rows
 from clusterbook.arrays import Floats, Ints
-from clusterbook.clustering.fit import NearestRepresentative, Rule, centres
+from clusterbook.clustering.density import NearestWithin
+from clusterbook.clustering.fit import NearestRepresentative, Rule
 from clusterbook.geometry.sampling import stratified_sample
 from clusterbook.geometry.space import Geometry
 from clusterbook.language import _
@@ -30,6 +31,8 @@ def model_of(result: "Clustering") -> Model | Unavailable:
         return Unavailable(
             _("A distance matrix has no columns to measure new rows on: cluster the table that it came from.")
         )
+    if result.k < 2:
+        return Unavailable(_("With fewer than two clusters there is nothing to assign rows to: try other settings."))
     rule = _thinned(result.fit.rule(geometry), geometry)
     wrong = np.flatnonzero(rule.assign(geometry) != labels)
     kept = wrong[:MOST_HELD] if settings.method in _EXACT_METHODS and settings.labels is None else wrong[:0]
@@ -70,17 +73,17 @@ def _thinned(rule: Rule, geometry: Geometry) -> Rule:
 
 def _extent(result: "Clustering", rule: Rule) -> tuple[Floats, Floats]:
     """Each cluster's centre and reach."""
-    geometry, held = result.objects.geometry, held_rows(rule)
-    if result.fit.follows_shapes:
-        return np.empty((result.k, 0)), _twice_the_widest_step(geometry, held, result.k)
-    if len(held.clusters) == result.k:
-        return held.representatives[np.argsort(held.clusters)], result.reach
-    return centres(geometry, result.fit.labels), result.reach
+    if isinstance(rule, NearestWithin):
+        steps, clusters = rule.reaches, rule.clusters
+    elif result.fit.follows_shapes:
+        steps, clusters = _steps(result.objects.geometry, held_rows(rule))
+    else:
+        return result.centres, result.reach
+    return np.empty((result.k, 0)), np.array([2 * steps[clusters == at].max(initial=0) for at in range(result.k)])
 
 
-def _twice_the_widest_step(geometry: Geometry, held: NearestRepresentative, k: int) -> Floats:
-    """A step leads from one of a cluster's rows to the nearest that differs from it."""
+def _steps(geometry: Geometry, held: NearestRepresentative) -> tuple[Floats, Ints]:
+    """From each row to the nearest that differs from it, with that row's cluster."""
     firsts = geometry.of(held.representatives).twins[0]
-    rows, clusters = held.representatives[firsts], held.clusters[firsts]
-    steps = geometry.of(rows).nearest(rows, skipping=np.arange(len(rows)))[1]
-    return np.array([2 * steps[clusters == cluster].max(initial=0) for cluster in range(k)])
+    rows = held.representatives[firsts]
+    return geometry.of(rows).nearest(rows, skipping=np.arange(len(rows)))[1], held.clusters[firsts]

@@ -1,12 +1,26 @@
 """The card of an assignment of new rows."""
 
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 
 from clusterbook.analysis.assign import FLAGS, Assignment
 from clusterbook.cards import sections
-from clusterbook.cards.model import Axis, Card, Cell, Chart, Facts, Grid, RowColumn, Series, Value, Verdict, present
+from clusterbook.cards.model import (
+    Axis,
+    Card,
+    Cell,
+    Chart,
+    Facts,
+    Format,
+    Grid,
+    RowColumn,
+    Series,
+    Value,
+    Verdict,
+    present,
+)
 from clusterbook.cards.stored_model import model_lines
 from clusterbook.language import N_, _, current_language, ngettext, number
 from clusterbook.table import headings
@@ -16,6 +30,8 @@ _MEANINGS = {
     "incomplete": N_("Values are missing, so the row has no cluster."),
     "flat": N_("The row has no correlation with any other, so it has no cluster."),
     "filled": N_("The cluster rests partly on values that were filled in."),
+    "partial": N_("The row was placed by the answers that it has."),
+    "noise": N_("The row is not in a dense region, so it belongs to no cluster and is written as 0."),
     "unseen": N_("The row has a category that the original rows did not; its other columns placed it."),
     "far": N_("The row has its nearest cluster, but is unlike that cluster's members."),
 }
@@ -51,13 +67,15 @@ def _verdict(result: Assignment) -> Verdict:
         "{count} row is flagged in all; see below.", "{count} rows are flagged in all; see below.", flagged
     )
     sentences = [
-        fit.format(count=number(far)) if far else _("Each is within reach of a cluster.") if assigned else "",
+        fit.format(count=number(far)) if far else _("None lies far from every cluster.") if assigned else "",
         flags.format(count=number(flagged)) if flagged > far else "",
     ]
     worrying = any(note.level == "warning" for note in result.notes) or 2 * assigned < total
-    tone = "bad" if not assigned or 2 * far > assigned else "caution" if worrying else "good"
+    tone: Literal["good", "caution", "bad"] = (
+        "bad" if not assigned or 2 * far > assigned else "caution" if worrying else "good"
+    )
     text = " ".join(filter(None, sentences))
-    return Verdict(headline.format(count=number(assigned), total=number(total)), text, tone)  # type: ignore[arg-type]
+    return Verdict(headline.format(count=number(assigned), total=number(total)), text, tone)
 
 
 def _shares(result: Assignment) -> list[float]:
@@ -71,11 +89,14 @@ def _sizes(result: Assignment) -> Grid:
             zip(result.model.clusters, result.sizes.tolist(), _shares(result), strict=True)
         )
     ]
-    rows.append([_("All"), None, len(result.clusters), sum(_shares(result)), 1.0])
+    if result.model.has_noise:
+        count, then = int(result.flagged["noise"].sum()), sum(cluster.share for cluster in result.model.clusters)
+        rows.append([Cell(0, "general", 0), _("Noise"), count, count / max(1, len(result.clusters)), max(0, 1 - then)])
+    rows.append([_("All"), None, len(result.clusters), min(1.0, len(result.clusters)), 1.0])
     reading = _("New rows count equally; the original shares are weighted if the original run was.")
     headers = [_("Cluster"), _("Name"), _("New rows"), _("Share"), _("Original share")]
-    formats = ("general", "text", "count", "percent", "percent")
-    return Grid("assigned", _("Rows in each cluster"), reading, headers, formats, rows)  # type: ignore[arg-type]
+    formats: tuple[Format, ...] = ("general", "text", "count", "percent", "percent")
+    return Grid("assigned", _("Rows in each cluster"), reading, headers, formats, rows)
 
 
 def _shares_chart(result: Assignment) -> Chart | None:

@@ -41,6 +41,8 @@ def model_lines(model: Model) -> list[Line]:
 
 
 def gaps_sentence(model: Model) -> str:
+    if model.keeps_gaps:
+        return _("A row with gaps is placed by the answers that it has.")
     if model.fills_gaps:
         return _("A gap is filled with the value that the original run used.")
     return _("A row with a gap gets no cluster, as in the original run.")
