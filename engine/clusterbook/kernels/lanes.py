@@ -100,10 +100,17 @@ def _bits(builder: Any, mask: Any) -> Any:
     return builder.zext(builder.bitcast(mask, ir.IntType(WIDTH)), ir.IntType(64))
 
 
-for _name, _opcode in dict(add="fadd", sub="fsub", mul="fmul", truediv="fdiv", and_="and_", or_="or_").items():
+for _name, _opcode in {
+    "add": "fadd",
+    "sub": "fsub",
+    "mul": "fmul",
+    "truediv": "fdiv",
+    "and_": "and_",
+    "or_": "or_",
+}.items():
     for _form in (_name, "i" + _name.rstrip("_")):
         _operation(_instruction(_opcode), on=getattr(operator, _form))
-for _name, _symbol in dict(lt="<", le="<=", gt=">", ge=">=", eq="==").items():
+for _name, _symbol in {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "=="}.items():
     _operation(_instruction("fcmp_ordered", _symbol), lambda lanes: _MASK, on=getattr(operator, _name))
 _operation(lambda builder, a: _call(builder, "fabs", a), on=abs)
 

@@ -63,7 +63,7 @@ def sweep(rows: Rows, state: State, variant: int, may_move: bool) -> int:
             store(state.screened, (cluster, at), load(state.means, (cluster, at)))
     rounding, moved = np.float32((rows.points.shape[1] + 16) * 2.0**-22), 0
     # Hartigan's costs allow for the shift of a mean that the row itself causes; the others' are plain distances.
-    own_pull = float(variant == HARTIGAN)
+    own_pull = 1.0 if variant == HARTIGAN else 0.0
     for block in range(len(rows.blocks)):
         labels, pull = load(state.labels, block * WIDTH), load(rows.single_weights, block * WIDTH) * own_pull
         staying, leaving, targets = splat(np.float32(-np.inf)), splat(np.float32(np.inf)), labels
