@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from clusterbook.analysis.choose_biclusters import choose_biclusters
     from clusterbook.analysis.choose_k import choose_k
     from clusterbook.analysis.cluster import cluster
+    from clusterbook.analysis.compare_methods import compare_methods
     from clusterbook.analysis.dissimilarity import dissimilarity
     from clusterbook.cards.showing import card
 
@@ -22,6 +23,7 @@ __all__ = [
     "choose_biclusters",
     "choose_k",
     "cluster",
+    "compare_methods",
     "consensus_score",
     "dissimilarity",
 ]
@@ -34,6 +36,7 @@ _HOMES = {
     "card": "cards.showing",
     "choose_k": "analysis.choose_k",
     "cluster": "analysis.cluster",
+    "compare_methods": "analysis.compare_methods",
     "dissimilarity": "analysis.dissimilarity",
 }
 

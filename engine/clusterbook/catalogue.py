@@ -32,6 +32,7 @@ ANALYSES = {
     for analysis in (
         Analysis("cluster", N_("Cluster a table, and say whether the clusters are real."), ClusterSettings),
         Analysis("choose_k", N_("Compare numbers of clusters, and recommend one."), ClusterSettings),
+        Analysis("compare_methods", N_("Run the methods that suit a table, and recommend one."), ClusterSettings),
         Analysis("bicluster", N_("Find groups of rows that are alike on some of the columns."), BiclusterSettings),
         Analysis("choose_biclusters", N_("Compare numbers of biclusters, and recommend one."), BiclusterSettings),
     )

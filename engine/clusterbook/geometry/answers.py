@@ -27,15 +27,22 @@ class Answers(Metric):
 
 
 def answers(matrix: Floats, weights: Floats, columns: Sequence[Column]) -> MixedGeometry:
-    discrete, fills = [], []
-    for column, values in zip(columns, matrix.T, strict=True):
+    def fill(column: Column, values: Floats) -> float:
         present = ~np.isnan(values)
+        if not column.levels:
+            return moments.median(values[present], weights[present])
         levels, codes = np.unique(values[present], return_inverse=True)
-        is_scale = len(levels) <= min(MOST_SCALE_POINTS, max(2, present.sum() / 2))
-        discrete.append(bool(column.levels) or is_scale)
-        commonest = levels[np.bincount(codes, weights[present]).argmax()]
-        fills.append(commonest if column.levels else moments.median(values[present], weights[present]))
-    return MixedGeometry(matrix, weights, Answers("gower", discrete=np.array(discrete), fills=np.array(fills)))
+        return float(levels[np.bincount(codes, weights[present]).argmax()])
+
+    fills = np.array([fill(column, values) for column, values in zip(columns, matrix.T, strict=True)])
+    return MixedGeometry(matrix, weights, Answers("gower", discrete=discrete_columns(matrix, columns), fills=fills))
+
+
+def discrete_columns(matrix: Floats, columns: Sequence[Column]) -> Bools:
+    def is_scale(values: Floats) -> bool:
+        return len(np.unique(values)) <= min(MOST_SCALE_POINTS, max(2, len(values) / 2))
+
+    return np.array([bool(c.levels) or is_scale(x[~np.isnan(x)]) for c, x in zip(columns, matrix.T, strict=True)])
 
 
 def with_gaps_drawn(matrix: Floats, draws: np.random.Generator) -> Floats:

@@ -15,10 +15,14 @@ from clusterbook.validation.chance import LOOK_ALIKES
 
 
 def subtitle(objects: Objects) -> str:
+    return f"{method_name(objects)} · {described_data(objects)}"
+
+
+def described_data(objects: Objects) -> str:
     sizes = _("rows: {rows}, columns: {columns}").format(
         rows=number(len(objects.data.rows)), columns=number(len(objects.data.names))
     )
-    return f"{_method(objects)} · {choice_name(objects.settings.metric)} · {sizes}"
+    return f"{choice_name(objects.settings.metric)} · {sizes}"
 
 
 def method_lines(objects: Objects) -> list[Line]:
@@ -31,7 +35,7 @@ def method_lines(objects: Objects) -> list[Line]:
     power = f", p = {number(settings.minkowski_p)}" if settings.metric == "minkowski" else ""
     return [
         (_("Clustered"), choice_name(settings.mode)),
-        (_("Method"), _method(objects), "; ".join(own) if settings.labels is None else ""),
+        (_("Method"), method_name(objects), "; ".join(own) if settings.labels is None else ""),
         (_("Distance"), choice_name(settings.metric) + power),
         *([(_("Weights"), values["weights"])] if values["weights"] else []),
     ]
@@ -105,7 +109,7 @@ def resampling_sentence(objects: Objects) -> str:
     return text.format(count=number(objects.settings.replicates))
 
 
-def _method(objects: Objects) -> str:
+def method_name(objects: Objects) -> str:
     settings = objects.settings
     if settings.labels is not None:
         return _("Your own partition")

@@ -1,0 +1,219 @@
+"""Runs the methods that suit a table on the same rows, and recommends one or none."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from clusterbook.analysis.cluster import cluster_objects
+from clusterbook.analysis.clustering import Clustering
+from clusterbook.analysis.objects import Objects, gather_objects
+from clusterbook.analysis.result import Result, lazy, part_of, takes
+from clusterbook.arrays import Floats, Ints
+from clusterbook.clustering.fit import NOISE
+from clusterbook.geometry.answers import discrete_columns
+from clusterbook.geometry.sampling import simple_sample
+from clusterbook.geometry.space import MixedGeometry
+from clusterbook.language import _, number
+from clusterbook.notes import Unavailable, note
+from clusterbook.refusals import Refusal
+from clusterbook.settings.clustering import ClusterSettings
+from clusterbook.table import Table
+from clusterbook.validation.agreement import adjusted_rand
+from clusterbook.validation.indices import Figure, needs_two_clusters, separations
+
+SAMPLE = 2_000
+NEIGHBOURS = 10
+NEARLY_AS_INTACT, NEARLY_AS_SEPARATED, TOLERABLE_NOISE = 0.01, 0.02, 0.15
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """One method's line. Its silhouette is under the comparison's own metric, whatever the method used."""
+
+    result: Clustering
+    silhouette: Figure
+    intact: Figure
+    """The share of each member's nearest neighbours that are in its cluster."""
+
+    @property
+    def noise(self) -> float:
+        return self.result.partition.noise / len(self.result.objects)
+
+    @property
+    def stability(self) -> Figure:
+        """Of its least stable cluster."""
+        return part_of(self.result.stability, lambda stability: float(stability.jaccard.min()))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class MethodComparison(Result):
+    analysis = "compare_methods"
+    settings: ClusterSettings
+    objects: Objects
+    entries: dict[str, Entry]
+    """By method, the simplest first."""
+    not_run: dict[str, Unavailable]
+
+    @lazy
+    def agreements(self) -> dict[str, dict[str, Figure]]:
+        """The adjusted Rand index of each two methods, over the objects that both put in a cluster."""
+        results = {method: entry.result for method, entry in self.entries.items()}
+        return {
+            method: {other: _agreement(own, results[other]) for other in results} for method, own in results.items()
+        }
+
+    def mean_agreement(self, method: str) -> Figure:
+        values = [value for other, value in self.agreements[method].items() if other != method]
+        defined = [value for value in values if isinstance(value, float)]
+        return float(np.mean(defined)) if defined else needs_two_clusters()
+
+    @lazy
+    def recommended(self) -> str | None:
+        """Of those with real clusters, the simplest that cuts no crowd and separates about as well as any."""
+
+        def standing(entry: Entry) -> tuple[bool, bool]:
+            return entry.noise <= TOLERABLE_NOISE, entry.result.judgement.finding == "real"
+
+        real = {method: entry for method, entry in self.entries.items() if entry.result.judgement.claims_structure}
+        best = max(map(standing, real.values()), default=None)
+        left = {method: entry for method, entry in real.items() if standing(entry) == best}
+        left = _nearly_best(left, lambda entry: entry.intact, NEARLY_AS_INTACT)
+        # Noise counts as 0 here, or a method would gain by leaving out the difficult objects.
+        left = _nearly_best(
+            left, lambda entry: part_of(entry.silhouette, lambda mean: mean * (1 - entry.noise)), NEARLY_AS_SEPARATED
+        )
+        return next(iter(left), None)
+
+    def figures(self) -> dict[str, Any]:
+        table = [
+            {
+                "method": method,
+                "k": entry.result.k,
+                "sizes": entry.result.sizes,
+                "noise": entry.result.partition.noise,
+                "silhouette": entry.silhouette,
+                "stability": entry.stability,
+                "intact": entry.intact,
+                "agreement": self.mean_agreement(method),
+                "finding": entry.result.judgement.finding,
+            }
+            for method, entry in self.entries.items()
+        ]
+        return {
+            "recommended": self.recommended,
+            "table": table,
+            "agreements": self.agreements,
+            "not_run": {method: why.reason for method, why in self.not_run.items()},
+        }
+
+
+def _nearly_best(entries: dict[str, Entry], read: Callable[[Entry], Figure], slack: float) -> dict[str, Entry]:
+    scores = {method: score for method, entry in entries.items() if isinstance(score := read(entry), float)}
+    return {method: entries[method] for method, score in scores.items() if score >= max(scores.values()) - slack}
+
+
+@takes(ClusterSettings)
+def compare_methods(table: Table, requested: ClusterSettings) -> MethodComparison:
+    """Run the methods that suit the table. The result has `recommended`, `entries` and `to_dict()`."""
+    if requested.labels is not None:
+        raise Refusal(_("A partition that you bring has no method: evaluate it with the full analysis."))
+    options = {name: getattr(requested, name) for name in requested.model_fields_set} | {"lang": requested.lang}
+    options = {name: value for name, value in options.items() if name not in ("method", "align_with")}
+    common = _common_objects(table, options)
+    options |= {"metric": common.settings.metric, "missing": common.settings.missing}
+    objects, results, not_run = _sampled(common), {}, {}
+    for method, own in _suitable(common).items():
+        try:
+            settings = ClusterSettings.read({**own, **options, "method": method}).effective()
+            if method == "latent_class":
+                settings = settings.changed(columns=tuple(common.data.names))
+            results[method] = cluster_objects(_sampled(gather_objects(table, settings, 3)))
+        except Refusal as refusal:
+            not_run[method] = Unavailable(str(refusal))
+    if not results:
+        raise Refusal(next(iter(not_run.values())).reason)
+    neighbours = _nearest_neighbours(objects)
+    entries = {method: _entry(result, objects, neighbours) for method, result in results.items()}
+    settings = common.settings.changed(*requested.notes, stability=requested.stability is not False)
+    return MethodComparison(settings, objects.data, objects, entries, not_run)
+
+
+def _common_objects(table: Table, options: Mapping[str, object]) -> Objects:
+    """Unless a metric was chosen, Gower is taken where categories were declared or are most of the columns."""
+
+    def under(**more: object) -> Objects:
+        return gather_objects(table, ClusterSettings.read({**options, "method": "pam", **more}).effective(), 3)
+
+    if "metric" in options or options.get("mode") == "variables":
+        return under()
+    mixed = under(metric="gower")
+    try:
+        numeric = under()
+    except Refusal:
+        return mixed
+    added = len(mixed.data.names) - len(numeric.data.names)
+    named = added > 0 and any(options.get(name) for name in ("columns", "categorical", "ordinal"))
+    return mixed if named or added > len(numeric.data.names) else numeric
+
+
+def _suitable(objects: Objects) -> dict[str, dict[str, object]]:
+    """The methods, the simplest first, each with the settings that it takes unless the user has set them."""
+    geometry, data = objects.geometry, objects.data
+    euclidean, mixed, cases = (
+        geometry.metric.is_euclidean,
+        isinstance(geometry, MixedGeometry),
+        not objects.are_variables,
+    )
+    measured = cases and objects.settings.metric != "precomputed"
+    only_answers = measured and bool(discrete_columns(data.raw, data.columns).all())
+    suits = {
+        "kmeans": euclidean,
+        "pam": True,
+        "hierarchical": True,
+        "mixture": euclidean and cases and not only_answers,
+        "latent_class": mixed or (only_answers and not objects.settings.standardize_rows),
+        "fuzzy": euclidean and cases,
+        "hdbscan": cases and not only_answers,
+        "dbscan": cases and not only_answers and not mixed,
+    }
+    tree: dict[str, object] = {"linkage": "ward" if euclidean else "average"}
+    return {method: tree if method == "hierarchical" else {} for method, suitable in suits.items() if suitable}
+
+
+def _sampled(objects: Objects) -> Objects:
+    """Every method has its rows in the same order, so each gets the same sample."""
+    if objects.are_variables or len(objects) <= SAMPLE:
+        return objects
+    kept = np.isin(np.arange(len(objects)), simple_sample(len(objects), SAMPLE, objects.settings.fit_seed))
+    text = _("The methods were compared on a sample of {size} of the {count} rows.")
+    data = objects.data.without_rows(
+        ~kept, note("sampled", text.format(size=number(SAMPLE), count=number(len(objects))))
+    )
+    return replace(objects, data=data, geometry=objects.geometry.take(kept))
+
+
+def _nearest_neighbours(objects: Objects) -> Ints:
+    """[object of a sample, itself and then its neighbours]; fewer in a small table, whose clusters are small."""
+    geometry, some = objects.geometry, simple_sample(len(objects), SAMPLE, objects.settings.fit_seed)
+    distances: Floats = geometry.distances_from(geometry.matrix[some])
+    distances[np.arange(len(some)), some] = -1
+    return np.argsort(distances, axis=1, stable=True)[:, : 1 + int(np.clip(len(objects) // 15, 1, NEIGHBOURS))]
+
+
+def _entry(result: Clustering, objects: Objects, neighbours: Ints) -> Entry:
+    if result.k < 2:
+        return Entry(result, needs_two_clusters(), needs_two_clusters())
+    labels = result.fit.labels
+    own, theirs = labels[neighbours[:, :1]], labels[neighbours[:, 1:]]
+    parted = (own != theirs) & (own != NOISE) & (theirs != NOISE)
+    [separation] = separations(objects.geometry, [labels], objects.settings.fit_seed)
+    return Entry(result, separation.silhouette, 1 - float(parted.sum() / max(theirs[own[:, 0] != NOISE].size, 1)))
+
+
+def _agreement(first: Clustering, second: Clustering) -> Figure:
+    both = (first.fit.labels != NOISE) & (second.fit.labels != NOISE)
+    if min(first.k, second.k) < 2 or both.sum() < 2:
+        return needs_two_clusters()
+    return adjusted_rand(first.fit.labels[both], second.fit.labels[both])
