@@ -18,6 +18,10 @@ from clusterbook.geometry.space import Geometry
 from clusterbook.language import _, number
 from clusterbook.settings.clustering import ClusterSettings
 
+_WIDE_ENOUGH = 1.5  # The ratio of the ends of a range of radii.
+_LEAST_CORE_SHARE, _ABOVE_THE_KNEE = 0.8, 1.3
+_LEAST_POINTS, _MOST_CORE_SHARE = 3, 0.95
+
 
 @dataclass(frozen=True, eq=False)
 class DbscanFit(DensityFit):
@@ -39,22 +43,24 @@ class DbscanFit(DensityFit):
 
 
 def fit_dbscan(geometry: Geometry, ks: Sequence[int], settings: ClusterSettings, seed: int) -> list[DbscanFit]:
-    min_points = density.usual_min_points(geometry) if settings.min_points == "auto" else settings.min_points
+    min_points = density.usual_min_points(len(geometry)) if settings.min_points == "auto" else settings.min_points
     landscape = density.landscape(geometry, min_points)
     return [_cut(geometry, landscape, None if settings.radius == "auto" else settings.radius)]
 
 
 def _refit(fit: Fit, geometry: Geometry, settings: ClusterSettings, seed: int) -> DbscanFit:
-    """A suggested radius is suggested afresh. One that the user chose asks for the same density among fewer objects."""
+    """A resample keeps the radius, with `min_points` in proportion; a small sample needs a wider radius instead."""
     assert isinstance(fit, DbscanFit)
     min_points, share = fit.landscape.min_points, len(geometry) / len(fit.labels)
-    if not settings.was_set("radius") or fit.radius == fit.suggested_radius:
+    too_sparse = share < 0.5 and round(min_points * share) < _LEAST_POINTS
+    # Look-alikes, which are of full size, must get the same chance to pick a lucky radius as the data had.
+    if fit.radius == fit.suggested_radius and (too_sparse or share == 1):
         return _cut(geometry, density.landscape(geometry, min_points), None)
-    landscape = density.landscape(geometry, density.in_proportion(min_points, share))
-    if landscape.min_points <= min_points * share + 1:
-        return _cut(geometry, landscape, fit.radius)
-    as_many_cores = float(np.quantile(landscape.core_distances, np.mean(fit.cores != NOISE)))
-    return _cut(geometry, landscape, max(fit.radius, as_many_cores))
+    landscape = density.landscape(geometry, max(min(min_points, _LEAST_POINTS), round(min_points * share)))
+    as_many_cores = float(
+        np.quantile(landscape.core_distances, min(float(np.mean(fit.cores != NOISE)), _MOST_CORE_SHARE))
+    )
+    return _cut(geometry, landscape, max(fit.radius, as_many_cores) if too_sparse else fit.radius)
 
 
 def _cut(geometry: Geometry, landscape: Landscape, radius: float | None) -> DbscanFit:
@@ -73,8 +79,21 @@ def _cut(geometry: Geometry, landscape: Landscape, radius: float | None) -> Dbsc
 
 
 def suggested_radius(landscape: Landscape) -> float:
-    """The knee of the sorted core distances, to three digits so that it can be typed back in."""
-    return float(f"{knee(np.sort(landscape.core_distances)) * 1.005:.3g}")
+    """Near the knee of the sorted core distances, but inside a wide range of radii that all give the same clusters.
+
+    The knee alone cuts rings and other thin clusters wherever chance has left a gap. Three digits, to be typed back in.
+    """
+    rising = np.sort(landscape.core_distances)
+    radius, least = knee(rising), rising[int(_LEAST_CORE_SHARE * len(rising))]
+    tops = landscape.tree.heights[landscape.splits(density.usual_least_size(len(rising)))]
+    if len(tops := tops[tops > least]):
+        bottoms = np.append(max(least, tops[0] / 10), tops[:-1])
+        widths = tops / bottoms
+        at = np.argmax(np.minimum(widths, _WIDE_ENOUGH))
+        # High in its range, since a thin cluster breaks more easily than two clusters join.
+        lowest, highest = bottoms[at] * min(widths[at] ** 0.75, 2), bottoms[at] * widths[at] ** 0.9
+        radius = np.clip(_ABOVE_THE_KNEE * radius, lowest, highest)
+    return float(f"{radius * 1.005:.3g}")
 
 
 def knee(rising: Floats) -> float:

@@ -1,5 +1,6 @@
 """What DBSCAN and HDBSCAN share: how crowded each object's surroundings are, and the tree of the crowded places."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -53,6 +54,16 @@ class Landscape:
         """The height at which each two neighbours in the tree's order are joined."""
         return self.tree.heights[self.tree.seams]
 
+    def splits(self, least: int) -> Ints:
+        """The merges that join two branches of at least this size, lowest first; identical objects never split."""
+        return np.flatnonzero((self.tree.sizes[self.tree.merges].min(axis=1) >= least) & (self.tree.heights > 0))
+
+    def branches_at(self, heights: Floats, least: int) -> Ints:
+        """How many branches of at least this size there are at each height."""
+        is_large = (self.tree.sizes >= least).astype(np.int64)
+        gained = is_large[len(self.core_distances) :] - is_large[self.tree.merges].sum(axis=1)
+        return np.append(0, np.cumsum(gained))[np.searchsorted(self.tree.heights, heights, "right")]
+
     def prominences(self, labels: Ints) -> Floats:
         """For each cluster, its share of all objects, each counted by how far it rises above the pass to the next one.
 
@@ -80,15 +91,14 @@ def landscape(geometry: Geometry, min_points: int) -> Landscape:
     return Landscape(min_points, cores, tree)
 
 
-def usual_min_points(geometry: Geometry) -> int:
-    """Twice the number of columns (Sander et al. 1998), kept from 8 to 20, and lower in a small table."""
-    count, columns = geometry.matrix.shape
-    return int(max(_LEAST_POINTS, min(np.clip(2 * columns, 8, 20), count // 15)))
+def usual_min_points(count: int) -> int:
+    """5 up to some hundreds of objects and 10 for 100,000; lower in a tiny table."""
+    return max(_LEAST_POINTS, min(count // 6, max(5, round(2 * math.log10(count)))))
 
 
-def in_proportion(count: int, share: float) -> int:
-    """A number of objects, for a resample that has only this share of them."""
-    return max(min(count, _LEAST_POINTS), round(count * share))
+def usual_least_size(count: int) -> int:
+    """Smaller clumps than √n, or 2% of a large table, turn up by chance along any thin cluster."""
+    return max(_LEAST_POINTS, round(math.sqrt(count)), round(0.02 * count))
 
 
 @dataclass(frozen=True, eq=False)

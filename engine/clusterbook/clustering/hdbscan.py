@@ -1,6 +1,6 @@
 """HDBSCAN* (Campello, Moulavi and Sander 2013): the branches of the density tree with the greatest excess of mass."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,7 +15,6 @@ from clusterbook.geometry.space import Geometry
 from clusterbook.language import _
 from clusterbook.settings.clustering import ClusterSettings
 
-_LEAST_SIZE, _USUAL_SHARE = 5, 0.03
 _MOST_IMPLIED_POINTS = 100
 
 
@@ -37,8 +36,8 @@ def fit_hdbscan(geometry: Geometry, ks: Sequence[int], settings: ClusterSettings
     """Where only one of the two numbers is given, it stands for both, as in the paper."""
     size, points = settings.min_cluster_size, settings.min_points
     if size == "auto" and points == "auto":
-        points = density.usual_min_points(geometry)
-        size = max(min(_LEAST_SIZE, len(geometry) // 3), points, round(_USUAL_SHARE * len(geometry)))
+        points = density.usual_min_points(len(geometry))
+        size = density.usual_least_size(len(geometry))
     size = points if size == "auto" else size
     points = min(int(size), _MOST_IMPLIED_POINTS) if points == "auto" else points
     return [_fit(geometry, int(size), points)]
@@ -46,9 +45,13 @@ def fit_hdbscan(geometry: Geometry, ks: Sequence[int], settings: ClusterSettings
 
 def _refit(fit: Fit, geometry: Geometry, settings: ClusterSettings, seed: int) -> HdbscanFit:
     assert isinstance(fit, HdbscanFit)
-    share = len(geometry) / len(fit.labels)
-    size = max(density.in_proportion(fit.min_cluster_size, share), min(fit.min_cluster_size, _LEAST_SIZE))
-    return _fit(geometry, size, min(size, density.in_proportion(fit.landscape.min_points, max(share, 0.5))))
+
+    def scaled(count: int, usual: Callable[[int], int]) -> int:
+        """In proportion to the objects, but not below the usual value: smaller clumps would be chance."""
+        return max(round(count * len(geometry) / len(fit.labels)), min(count, usual(len(geometry))))
+
+    size = scaled(fit.min_cluster_size, density.usual_least_size)
+    return _fit(geometry, size, scaled(fit.landscape.min_points, density.usual_min_points))
 
 
 def _fit(geometry: Geometry, min_cluster_size: int, min_points: int) -> HdbscanFit:
@@ -56,7 +59,7 @@ def _fit(geometry: Geometry, min_cluster_size: int, min_points: int) -> HdbscanF
     tree = landscape.tree
     labels, reaches, leaving = np.full(len(geometry), NOISE), np.zeros(len(geometry)), _leaving(tree, min_cluster_size)
     order = tree.order
-    for cluster, node in enumerate(_best_branches(tree, min_cluster_size, leaving)):
+    for cluster, node in enumerate(_best_branches(tree, landscape.splits(min_cluster_size), leaving)):
         places = slice(tree.starts[node], tree.starts[node] + tree.sizes[node])
         labels[order[places]], reaches[order[places]] = cluster, leaving[places].max()
     return HdbscanFit(labels, landscape, NearestWithin(geometry.matrix, labels, reaches), min_cluster_size)
@@ -72,10 +75,9 @@ def _leaving(tree: Tree, least: int) -> Floats:
     return np.repeat(tree.heights[merge[order]], tree.sizes[dropped[order]])
 
 
-def _best_branches(tree: Tree, least: int, leaving: Floats) -> list[int]:
+def _best_branches(tree: Tree, splits: Ints, leaving: Floats) -> list[int]:
     """Nodes, none inside another, of the greatest total stability. The whole table is never one of them."""
     count, positive = len(leaving), tree.heights[tree.heights > 0]
-    splits = np.flatnonzero((tree.sizes[tree.merges].min(axis=1) >= least) & (tree.heights > 0))
     if not len(splits):
         return []
     # Identical objects would be infinitely dense, and a pile of them would then outweigh any real cluster.

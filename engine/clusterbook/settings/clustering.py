@@ -67,7 +67,8 @@ class ClusterSettings(DataSettings):
         About(N_("Objects that make a neighbourhood dense, its centre included."), 2, 1000, _DENSITY),
     ] = "auto"
     min_cluster_size: Annotated[
-        int | Literal["auto"], About(N_("Smallest cluster; auto is 3% of the objects."), 2, methods=("hdbscan",))
+        int | Literal["auto"],
+        About(N_("Smallest cluster; auto is √n, or 2% of a large table."), 2, methods=("hdbscan",)),
     ] = "auto"
     labels: Annotated[PerRow, About(N_("Column with a partition of your own to evaluate."), shape="column")] = None
     weights: Annotated[
