@@ -1,6 +1,7 @@
 """What Excel's objects have and pyopenvba's lack. Each addition follows Microsoft's reference for that member."""
 
 from dataclasses import replace
+from functools import lru_cache
 
 from pyopenvba._a1 import Area
 from pyopenvba.apps.excel import _model, _table_edits, _tables
@@ -98,9 +99,14 @@ def _macro_options(application, macro, description, category, argument_descripti
 
 def _match(application, key, column, exact):
     """pyopenvba's own takes no range of another workbook."""
-    cells, place = column.sheet.cells_.items(), column.first.left
-    rows = [row for (row, left), cell in cells if left == place and str(cell.value).lower() == key.lower()]
-    return float(min(rows)) if rows else VBAErrorValue(2042)
+    rows = _rows_by_key if column.sheet in application.session.add_in.sheets_ else _rows_by_key.__wrapped__
+    return rows(column.sheet, column.first.left).get(key.lower(), VBAErrorValue(2042))
+
+
+@lru_cache(1)
+def _rows_by_key(sheet, column):
+    cells = sorted(sheet.cells_.items(), reverse=True)
+    return {str(cell.value).lower(): float(row) for (row, left), cell in cells if left == column}
 
 
 def _command_bar(application, name):

@@ -1,9 +1,11 @@
 """One run of Excel with the add-in loaded, and what a user can do in it."""
 
 import zipfile
+from copy import copy
 from functools import cache
 from pathlib import Path
 
+import xlwings
 from lxml import etree
 from pyopenvba import ExcelFile
 from pyopenvba.apps.excel import ExcelApplication, _plain
@@ -15,6 +17,8 @@ from pyopenvba.interpreter._values import EMPTY, VBAErrorValue, VBAInt
 from pyopenvba.vba import VBAModuleKind
 
 from clusterbook_excel.cli.installation import xlwings_version
+from clusterbook_excel.live.excel import Excel
+from clusterbook_excel.live.system import Windows
 from pretend_excel import model
 from pretend_excel.com import Dispatch, to_vba, windows
 from pretend_excel.interpreter import AddInInterpreter
@@ -36,6 +40,12 @@ def modules_of(add_in, mac=False):
 
     with ExcelFile(add_in) as file:
         return [parsed(module) for module in file.vba_project().modules]
+
+
+@cache
+def _workbook_of(add_in):
+    """Sessions share its sheet, which is slow to load and never written to."""
+    return load_workbook(ExcelApplication().application, add_in)
 
 
 def _kind(module):
@@ -79,7 +89,8 @@ class Session:
         self.vba = self.host.interpreter = AddInInterpreter(self.host.interpreter.host, self)
         self.application.interpreter = self.vba
         # Like any add-in, it is not among the Workbooks.
-        self.add_in = self.application._this_workbook = load_workbook(self.application, add_in)
+        self.add_in = self.application._this_workbook = copy(_workbook_of(add_in))
+        self.add_in.application = self.application
         for module in modules_of(add_in, mac):
             self.vba.modules[module.name.lower()] = ModuleRuntime(module, self.vba)
         self.vba.bind_document("ThisWorkbook", self.add_in)
@@ -100,6 +111,9 @@ class Session:
         (self.home / ".clusterbook").mkdir()
         lines = f'"LANGUAGE","en"\n"INTERPRETER_WIN","{self.interpreter}"\n'
         (self.home / ".clusterbook/clusterbook.conf").write_text(lines)
+
+    def as_python_sees_it(self, system=None):
+        return Excel(xlwings.App(impl=xlwings._xlwindows.App(xl=self.app)), system or Windows())
 
     def on_this_disk(self, path):
         return Path(path.replace("C:", self.drive).replace("\\", "/"))

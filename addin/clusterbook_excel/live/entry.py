@@ -30,7 +30,7 @@ class _Untouched(Accessor):  # type: ignore[misc]
         return Pipeline().append_stage(keep_range)
 
 
-@xlwings.func
+@xlwings.func  # type: ignore[untyped-decorator]
 def press(button: str, language: str) -> bool:
     system = this_system()
     excel = Excel(system.calling_app(), system)
@@ -46,9 +46,9 @@ def press(button: str, language: str) -> bool:
     return True  # xlwings has no way to convert the None of an annotated function.
 
 
-@xlwings.func
-@xlwings.arg("*given", _Untouched)
-@xlwings.ret("raw")
+@xlwings.func  # type: ignore[untyped-decorator]
+@xlwings.arg("*given", _Untouched)  # type: ignore[untyped-decorator]
+@xlwings.ret("raw")  # type: ignore[untyped-decorator]
 def formula(name: str, language: str, decimal_mark: str, *given: object) -> object:
     # Excel may calculate in the middle of a button's run, whose status bar and Esc key are not for the formula.
     return contextvars.Context().run(_answer, name, language, decimal_mark, given)

@@ -7,7 +7,6 @@ import pytest
 
 from clusterbook_excel.cli.installation import on_mac, xlwings_script
 from clusterbook_excel.live import actions, system
-from clusterbook_excel.live.excel import Excel
 from clusterbook_excel.live.shipped import ADD_IN
 from pretend_excel.session import Session
 
@@ -26,9 +25,7 @@ class MacOverCom(system.Mac):
 
 @pytest.fixture
 def as_mac(excel):
-    import xlwings
-
-    return Excel(xlwings.App(impl=xlwings._xlwindows.App(xl=excel.app)), MacOverCom())
+    return excel.as_python_sees_it(MacOverCom())
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs a POSIX shell")
