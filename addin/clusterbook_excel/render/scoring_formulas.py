@@ -1,34 +1,31 @@
-"""Where the parts of a scoring sheet lie, and the formulas that join them.
+"""The formulas of a scoring sheet.
 
 Only functions that Excel 2007 and LibreOffice both have are used, and no array formula: SUMPRODUCT takes their place.
-Nothing refers to another sheet or to a name. The model's numbers lie above the rows, so deleting rows cannot harm it.
+Nothing refers to another sheet or to a name.
 """
-
-from dataclasses import dataclass
-from functools import cached_property
 
 from xlsxwriter.utility import xl_col_to_name as letter
 
 from clusterbook.analysis.assign import FLAGS
-from clusterbook.analysis.matching import level_codes, numeric_codes
-from clusterbook.analysis.model import Model, ModelColumn
+from clusterbook.analysis.matching import numeric_codes
+from clusterbook.analysis.model import ModelColumn
 from clusterbook.geometry.moments import ROUNDING
 from clusterbook.geometry.space import TIE
 from clusterbook.language import _
 from clusterbook.table import Kind
-from clusterbook.table.meanings import NO_ANSWER_WORDS
+from clusterbook_excel.render.scoring_layout import (
+    CLUSTER,
+    FLAG,
+    GAP,
+    LISTS_FROM,
+    NAME,
+    UNREADABLE,
+    UNSEEN,
+    Layout,
+    spellings,
+)
+from clusterbook_excel.render.scoring_rules import Ranges
 
-CLUSTER, NAME, FLAG = range(3)
-BY_COLUMN = ("cell", "value", "filled", "scaled")
-"""A working column for each of the model's: as pasted; as a number or a code; filled and logged; scaled."""
-BY_ROW = ("pasted", "gaps", "unseen", "unreadable", "complete", "mean", "spread", "usable", "best")
-GAP, UNSEEN, UNREADABLE = "gap", "unseen", "unreadable"
-ROW = "\0"
-"""Stands for the number of a formula's own row."""
-
-LISTS_FROM = 3
-"""The rows above hold one number for each working column; lists of levels and the centres start here."""
-_PASTE_COLUMNS, _LAST_ROW = 500, 200_000
 _DECIMAL_MARK = "MID(1/2,2,1)"
 _NOTHING = "1E-12"
 
@@ -37,71 +34,25 @@ def quoted(text: str) -> str:
     return '"' + text.replace('"', '""') + '"'
 
 
-def spellings(column: ModelColumn) -> list[tuple[str | float, str | float]]:
-    """What a cell may hold, and what that stands for. The first entry takes all else; of equals, the last wins."""
-    known: dict[str | float, str | float] = dict.fromkeys(["", *NO_ANSWER_WORDS], GAP)
-    if column.kind is Kind.BOOLEAN:
-        known |= {"истина": 1, "ложь": 0, "wahr": 1, "falsch": 0}
-    for key, code in level_codes(column).items():
-        for spelling in (key, f"{key}.", *numeric_codes([key])):
-            known[spelling] = code if code >= 0 else GAP
-    return [("", UNSEEN), *known.items()]
-
-
-@dataclass(frozen=True)
-class Plan:
-    """Rows and columns count from 0."""
-
-    model: Model
-    names_row: int
-    """Of the first cluster, in the table of names."""
-    header_row: int
-
-    @cached_property
-    def _starts(self) -> dict[str, int]:
-        widths = dict.fromkeys(BY_COLUMN, len(self.model.columns)) | {"distance": len(self.model.clusters)}
-        starts, column = {}, FLAG + 1
-        for part, width in (widths | dict.fromkeys([*BY_ROW, "margin", "paste"], 1)).items():
-            starts[part], column = column, column + width
-        return starts
-
-    def column(self, part: str, offset: int = 0) -> int:
-        return self._starts[part] + offset
-
-    def at(self, part: str, offset: int = 0, row: int | None = None) -> str:
-        """A cell of the formula's own row, or of a fixed one."""
-        return f"${letter(self.column(part, offset))}{ROW if row is None else f'${row + 1}'}"
-
-    def across(self, part: str, row: int | None = None) -> str:
-        width = len(self.model.clusters if part == "distance" else self.model.columns)
-        return f"{self.at(part, 0, row)}:{self.at(part, width - 1, row)}"
-
-    def _pasted(self, first: int | None = None, last: int | None = None) -> str:
-        """From the margin, so that deleting or cutting the pasted columns leaves the reference whole."""
-        beyond = len(self.model.columns) + _PASTE_COLUMNS
-        return f"{self.at('margin', 0, first)}:{self.at('paste', beyond, first if last is None else last)}"
-
-    def _down(self, part: str) -> str:
-        return f"{self.at(part, 0, self.header_row)}:{self.at(part, 0, _LAST_ROW)}"
-
+class Plan(Layout):
     # Above the rows
 
     def position(self, column: int) -> str:
         """Of the one pasted column that has this heading; 0 if none has, or several."""
-        headings = self._pasted(self.header_row)
+        headings = self.pasted(self.header_row)
         same = f"({_tidied(f'SUBSTITUTE({headings},CHAR(10),{quoted(chr(32))})')}={self.at('cell', column, 0)})"
         offset = f"COLUMN({headings})-COLUMN({self.at('margin', 0, self.header_row)})+1"
         return f"IF(SUMPRODUCT(--{same})=1,SUMPRODUCT({same}*({offset})),0)"
 
     def count(self, cluster: int) -> str:
-        return f"COUNTIF({self._down('best')},{cluster + 1})"
+        return f"COUNTIF({self.down('best')},{cluster + 1})"
 
     def status(self) -> str:
-        positions, everything = self.across("cell", 1), self._pasted(self.header_row, _LAST_ROW)
+        positions, everything = self.across("cell", 1), self.pasted(self.header_row, downwards=True)
         absent = f"INDEX({self.across('value', 0)},MATCH(0,{positions},0))"
         lacking = quoted(_("This heading is missing, or is there twice: {name}").format(name="{}"))
         beyond = quoted(_("There are more rows than formulas: copy the last row of results down, as said above."))
-        seen = f"SUM({self._down('pasted')})+COUNTA({self._pasted(self.header_row)})"
+        seen = f"SUM({self.down('pasted')})+COUNTA({self.pasted(self.header_row)})"
         return (
             f'IF(MIN({positions})=0,SUBSTITUTE({lacking},"{{}}",{absent}),IF(COUNTA({everything})>{seen},{beyond},""))'
         )
@@ -119,21 +70,28 @@ class Plan:
             formulas[self.column("scaled", position)] = f'IF({at("complete")},{self._scaled(position)},"")'
         for centre in range(len(self.model.clusters)):
             formulas[self.column("distance", centre)] = f'IF({at("usable")},{self._distance(centre)},"")'
+            if self.scores:
+                score = self.scores.formula(self._ranges(), centre)
+                formulas[self.column("score", centre)] = f'IF({at("usable")},{score},"")'
         for place in (CLUSTER, NAME):
             first, last = self.names_row + 1, self.names_row + len(self.model.clusters)
             entry = f"INDEX(${letter(place)}${first}:${letter(place)}${last},{at('best')})" + '&""' * (place == NAME)
             formulas[place] = f'IF({at("usable")},{entry},"")'
         return dict(sorted((formulas | {FLAG: self._flag()}).items()))
 
+    def _ranges(self) -> Ranges:
+        return Ranges(self.across("scaled"), f"ISNUMBER({self.across('value')})", self.table)
+
     def _cell(self, position: int) -> str:
-        """Text that is plainly a number becomes one. The "E0" keeps VALUE from reading 3-4 as a date."""
-        cell = f"INDEX({self._pasted()},1,{self.at('cell', position, 1)})"
+        """Among numbers, text that is plainly a number becomes one. "E0" keeps VALUE from reading 3-4 as a date."""
+        cell = f"INDEX({self.pasted()},1,{self.at('cell', position, 1)})"
         text = _tidied(cell)
         local = f'SUBSTITUTE(SUBSTITUTE({text},",",{_DECIMAL_MARK}),".",{_DECIMAL_MARK})'
         # 1,234 where decimals follow a point, and 1.234 where they follow a comma, could be thousands.
         doubtful = f'LEFT(RIGHT("    "&{text},4))=IF({_DECIMAL_MARK}=".",",",".")'
         number = f'IF(OR({doubtful},{text}=""),{text},IFERROR(VALUE({local}&"E0"),{text}))'
-        return f'IF({self.at("cell", position, 1)}=0,"",IFERROR(IF(ISNUMBER({cell}),{cell},{number}),""))'
+        otherwise = text if self.model.columns[position].levels else number
+        return f'IF({self.at("cell", position, 1)}=0,"",IFERROR(IF(ISNUMBER({cell}),{cell},{otherwise}),""))'
 
     def _value(self, position: int, column: ModelColumn) -> str:
         cell = self.at("cell", position)
@@ -153,7 +111,7 @@ class Plan:
 
     def _filled(self, position: int, column: ModelColumn) -> str:
         value, otherwise = self.at("value", position), self.at("filled", position, 0)
-        if column.levels and self.model.takes_categories:
+        if column.levels and self.model.takes_categories and not self.model.keeps_gaps:
             otherwise = f'IF({value}="{UNSEEN}",{column.unseen_code:G},{otherwise})'
         filled = f"IF(ISNUMBER({value}),{value},{otherwise})"
         return f"LN(1+MAX(0,{filled}))" if self.model.scaling.logged[position] else filled
@@ -184,16 +142,19 @@ class Plan:
         values, filled, distances = self.across("value"), self.across("filled"), self.across("distance")
         unseen = f'COUNTIF({values},"{UNSEEN}")'
         sound = [f"MIN({self.across('cell', 1)})>0", f"COUNT({values})>0", f"{at('unreadable')}=0"]
+        sound += [] if model.fills_gaps or model.keeps_gaps else [f"{at('gaps')}=0"]
         varies = _varies(self.across("scaled"), model.flat_below) if model.metric.is_correlation else "TRUE"
         # Of several that are equally near, the first.
         nearest = f"({distances}<=MIN({distances})+ABS(MIN({distances}))*{TIE:G})"
+        if self.scores:
+            nearest = f"({self.across('score')}=MAX({self.across('score')}))"
         first = f"{len(model.clusters) + 1}-SUMPRODUCT(MAX({nearest}*{self.across('distance', 1)}))"
         return {
-            "pasted": f"COUNTA({self._pasted()})",
+            "pasted": f"COUNTA({self.pasted()})",
             "gaps": f'COUNTIF({values},"{GAP}")' + ("" if model.takes_categories else f"+{unseen}"),
             "unseen": unseen,
             "unreadable": f'COUNTIF({values},"{UNREADABLE}")',
-            "complete": f"AND({','.join(sound if model.fills_gaps else [*sound, at('gaps') + '=0'])})",
+            "complete": f"AND({','.join(sound)})",
             "mean": f'IF({at("complete")},AVERAGE({filled}),"")',
             "spread": f'IF({at("complete")},IF({_varies(filled, 0)},STDEV({filled}),0),"")',
             "usable": f"IF({at('complete')},{varies},FALSE)",
@@ -203,7 +164,10 @@ class Plan:
     def _flag(self) -> str:
         at, words = self.at, {flag: _(text) for flag, text in FLAGS.items()}
         far = f"SUMPRODUCT(--({self.across('distance')}<={self.across('distance', 0)}))=0"
-        conditions = {"filled": f"{at('gaps')}>0", "unseen": f"{at('unseen')}>0", "far": far}
+        unseen = f"{at('unseen')}>0"
+        if self.scores and self.scores.off_the_scale:
+            unseen = f"OR({unseen},{self.scores.off_the_scale(self._ranges())})"
+        conditions = {"partial" if self.model.keeps_gaps else "filled": f"{at('gaps')}>0", "unseen": unseen, "far": far}
         remarks = "&".join(f'IF({test},{quoted("; " + words[flag])},"")' for flag, test in conditions.items())
         formula = f"MID({remarks},3,255)"
         for test, text in (

@@ -5,35 +5,41 @@ From the left: the results, hidden working columns, and the place to paste. It c
 
 import io
 from collections.abc import Mapping
-from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 from xlsxwriter import Workbook
 
-from clusterbook.analysis.assign import Assignment, assign
-from clusterbook.analysis.model import Model, held_rows
+from clusterbook.analysis.assign import Assignment
+from clusterbook.analysis.model import Model
 from clusterbook.cards import palette
-from clusterbook.cards.lettering import line_count, line_height, text_width
+from clusterbook.cards.lettering import line_count, line_height
 from clusterbook.cards.model import Cell
 from clusterbook.cards.stored_model import gaps_sentence
 from clusterbook.clustering.fit import NearestRepresentative
-from clusterbook.geometry.scaling import row_z_scores
+from clusterbook.geometry.answers import Answers
 from clusterbook.language import _, ngettext, number
 from clusterbook.notes import Unavailable
-from clusterbook.table import Column, Kind, Table, headings
+from clusterbook.table import Kind, headings
 from clusterbook_excel.render.page import Look, Page
 from clusterbook_excel.render.prose import marked
-from clusterbook_excel.render.scoring_formulas import BY_ROW, CLUSTER, FLAG, LISTS_FROM, NAME, ROW, Plan, spellings
+from clusterbook_excel.render.scoring_example import (
+    Saved,
+    example_for,
+    in_own_units,
+    saved_for,
+    saved_when_empty,
+    typed,
+)
+from clusterbook_excel.render.scoring_formulas import Plan
+from clusterbook_excel.render.scoring_layout import BY_ROW, CLUSTER, FLAG, LISTS_FROM, NAME, ROW, spellings, tidied
+from clusterbook_excel.render.scoring_rules import scores_of
 from clusterbook_excel.render.sheet import new_workbook
 
-Saved = str | float | bool
-
-MOST_COLUMNS, MOST_CLUSTERS = 500, 100
+MOST_COLUMNS, MOST_CLUSTERS = 200, 50
 _MOST_ROWS, _FEWEST_ROWS, _MOST_FORMULAS = 500, 20, 40_000
 _WIDTHS = {CLUSTER: 90, NAME: 270, FLAG: 230}
-_ABOVE_NAMES = 6
-_DAYS_TO_1970 = 25_569
+_PASTE_WIDTH, _SPARE_COLUMNS = 100, 30
+_PASTED = Look(align="center")
 _HEADER = Look(bold=True, fill=palette.HEADER, valign="bottom", wrap=True)
 _RESULT = Look(fill=palette.BAND, indent=1)
 
@@ -51,9 +57,9 @@ def for_formulas(model: Model | Unavailable) -> Model | Unavailable:
     """The model, if a sheet can carry it."""
     if isinstance(model, Unavailable):
         return model
-    if model.follows_shapes or type(model.rule) is not NearestRepresentative:
+    if model.follows_shapes or not (isinstance(model.rule, NearestRepresentative) or scores_of(model)):
         return Unavailable(
-            _("Formulas can only find the nearest centre, and this method goes by more: use k-means or PAM.")
+            _("Formulas cannot carry a rule that measures against the original rows: use the add-in to assign.")
         )
     if len(model.columns) > MOST_COLUMNS or len(model.clusters) > MOST_CLUSTERS:
         text = _("Formulas can carry up to {columns} columns and {clusters} clusters.")
@@ -69,21 +75,18 @@ def render_scoring(model: Model, sheet_name: str) -> bytes:
 
 
 def draw_scoring(book: Workbook, model: Model, sheet_name: str) -> None:
-    lists = [len(model.clusters), *(len(spellings(column)) for column in model.columns if column.levels)]
-    top = LISTS_FROM + max(lists)
-    plan = Plan(model, top + _ABOVE_NAMES, top + _ABOVE_NAMES + len(model.clusters) + 1)
-    page, example, formulas = Page(book, sheet_name, 1), _example(model), plan.row_formulas()
+    page, plan = Page(book, sheet_name, 1), Plan(model)
+    example, formulas = example_for(plan), plan.row_formulas()
     rows = int(np.clip(_MOST_FORMULAS // len(formulas), _FEWEST_ROWS, _MOST_ROWS))
-    for row in range(top):
+    for row in range(plan.top):
         page.sheet.set_row(row, None, None, {"hidden": True})
     _draw_model(page, plan)
-    _draw_advice(page, plan, top, rows)
+    _draw_advice(page, plan, rows)
     _draw_names(page, plan, example)
     _draw_header(page, plan, example)
-    empty: dict[int, Saved] = {plan.column(part): 0 for part in ("pasted", "gaps", "unseen", "unreadable")}
-    empty |= {plan.column("complete"): False, plan.column("usable"): False}
     for row in range(rows):
-        _draw_row(page, plan.header_row + 1 + row, formulas, empty | (_worked(plan, example) if row == 0 else {}))
+        saved = saved_when_empty(plan) if row else saved_for(plan, example)
+        _draw_row(page, plan.header_row + 1 + row, formulas, saved)
     _finish(page, plan)
 
 
@@ -101,26 +104,28 @@ def _draw_row(page: Page, row: int, formulas: Mapping[int, str], saved: Mapping[
 
 
 def _draw_model(page: Page, plan: Plan) -> None:
-    model, rule = plan.model, held_rows(plan.model.rule)
+    model, fills = plan.model, [column.fill for column in plan.model.columns]
+    if isinstance(model.metric, Answers):  # For distances only: the scores pass over a gap.
+        fills = in_own_units(model, model.metric.fills).tolist()
     for at, column in enumerate(model.columns):
-        page.write(0, plan.column("cell", at), " ".join(column.name.split()).lower())
+        page.write(0, plan.column("cell", at), tidied(column.name))
         page.write(0, plan.column("value", at), column.name)
         _formula(page, 1, plan.column("cell", at), plan.position(at), at + 2)
         for row, (spelling, code) in enumerate(spellings(column) if column.levels else (), LISTS_FROM):
-            # An empty cell would equal 0.
-            page.write(row, plan.column("cell", at), " " if spelling == "" else spelling)
+            page.write(row, plan.column("cell", at), spelling)
             page.write(row, plan.column("value", at), code)
-        page.write(0, plan.column("filled", at), column.fill)
-        for row, value in enumerate(
-            [model.scaling.centre[at], model.scaling.spread[at], None, *rule.representatives[:, at]]
-        ):
-            page.write(row, plan.column("scaled", at), value)
-    for at, cluster in enumerate(rule.clusters.tolist()):
+        page.write(0, plan.column("filled", at), fills[at])
+        page.write(0, plan.column("scaled", at), model.scaling.centre[at])
+        page.write(1, plan.column("scaled", at), model.scaling.spread[at])
+    for first_row, table in plan.tables.values():
+        for row, at in np.argwhere(np.isfinite(table)).tolist():
+            page.write(first_row + row, plan.column("scaled", at), table[row, at])
+    for at, cluster in enumerate(plan.centres.clusters.tolist()):
         for row, value in enumerate([model.clusters[cluster].reach, len(model.clusters) - at, cluster + 1]):
             page.write(row, plan.column("distance", at), value)
 
 
-def _draw_advice(page: Page, plan: Plan, top: int, rows: int) -> None:
+def _draw_advice(page: Page, plan: Plan, rows: int) -> None:
     how = _(
         "Paste your table over the yellow headings on the right, with its own headings. Its columns may come in any "
         "order, and others do no harm. The cluster of each row then appears on the left."
@@ -137,7 +142,7 @@ def _draw_advice(page: Page, plan: Plan, top: int, rows: int) -> None:
             (how, Look()),
             (" ".join(filter(None, caveats)), Look(size=9, colour=palette.MUTED, valign="top")),
         ],
-        top,
+        plan.top,
     ):
         lines = line_count(text, sum(_WIDTHS.values()) - 10, look.size, look.bold)
         page.sheet.set_row_pixels(row, lines * line_height(look.size) + 8)
@@ -146,7 +151,7 @@ def _draw_advice(page: Page, plan: Plan, top: int, rows: int) -> None:
     page.fill(range(plan.header_row - 1, plan.header_row), range(FLAG + 1), None, alert)
     _formula(page, plan.header_row - 1, CLUSTER, plan.status(), "", alert)
     page.sheet.set_row_pixels(plan.header_row - 1, 28)
-    page.sheet.set_row_pixels(top + 4, 6)
+    page.sheet.set_row_pixels(plan.top + 4, 6)
 
 
 def _exceptions_sentence(model: Model) -> str:
@@ -174,71 +179,18 @@ def _draw_names(page: Page, plan: Plan, example: Assignment) -> None:
 
 
 def _draw_header(page: Page, plan: Plan, example: Assignment) -> None:
-    row, heading = plan.header_row, _HEADER._replace(fill=palette.MARKS["input"])
+    row, heading = plan.header_row, _HEADER._replace(fill=palette.MARKS["input"], align="center")
     _draw_titles(page, row, (_(headings.CLUSTER), _(headings.EXTRA["name"]), _(headings.FLAG)))
     for part in BY_ROW:
         page.write(row, plan.column(part), part)
-    hint = _("Paste here. The one row below is only an example.")
+    hint = _("Paste here, headings first, over the example row.")
     page.write(row - 1, plan.column("paste"), hint, Look(size=9, colour=palette.MUTED, valign="bottom"))
-    widths = [int(np.clip(text_width(column.name, 10, True) + 16, 70, 130)) for column in example.data.columns]
-    for at, (column, width) in enumerate(zip(example.data.columns, widths, strict=True)):
-        place = plan.column("paste", at)
-        page.sheet.set_column_pixels(place, place, width)
-        page.write(row, place, column.name, heading._replace(align="left" if column.levels else "right"))
-        page.write(row + 1, place, _typed(column), Look(number_format="yyyy-mm-dd" * (column.kind is Kind.DATE)))
-    lines = max(line_count(name, width - 8, 10, True) for name, width in zip(example.data.names, widths, strict=True))
+    for at, column in enumerate(example.data.columns):
+        page.write(row, plan.column("paste", at), column.name, heading)
+        look = _PASTED._replace(number_format="yyyy-mm-dd") if column.kind is Kind.DATE else _PASTED
+        page.write(row + 1, plan.column("paste", at), typed(column), look)
+    lines = max(line_count(name, _PASTE_WIDTH - 8, 10, True) for name in example.data.names)
     page.sheet.set_row_pixels(row, min(lines, 4) * line_height(10) + 4)
-
-
-def _typed(column: Column) -> str | float:
-    """The example's value."""
-    value = float(column.values[0])
-    return column.levels[int(value)] if column.levels else value + _DAYS_TO_1970 * (column.kind is Kind.DATE)
-
-
-def _example(model: Model) -> Assignment:
-    """A row like the first cluster's centre, assigned."""
-    values = model.clusters[0].centre * model.scaling.spread + model.scaling.centre
-    if model.scaling.by_row:
-        values = values + 1 - values.min()
-    values = np.where(model.scaling.logged, np.expm1(np.minimum(values, 700)), values)
-    columns = []
-    for column, value in zip(model.columns, values.tolist(), strict=True):
-        whole = column.levels or column.kind is Kind.DATE
-        short = round(value) if whole else round(value, 1) if abs(value) >= 1 else float(f"{value:.2g}")
-        columns.append(Column(column.name, column.kind, np.array([short], float), column.levels))
-    return assign(model, Table(tuple(columns), pd.RangeIndex(1), np.array([1]), np.zeros(1, bool)))
-
-
-def _worked(plan: Plan, example: Assignment) -> dict[int, Saved]:
-    """What the formulas give for the example, so that the sheet is right before anything recalculates it."""
-    model, columns = plan.model, example.data.columns
-    raw = np.array([[column.values[0] for column in columns]])
-    filled = replace(model.scaling, by_row=False).transformed(raw)
-    scaled = model.scaling.apply(raw)
-    parts: dict[str, list[Saved]] = {
-        "cell": [_as_read(_typed(column)) for column in columns],
-        "value": raw[0].tolist(),
-        "filled": filled[0].tolist(),
-        "scaled": scaled[0].tolist(),
-        "pasted": [len(columns)],
-        "complete": [True],
-        "mean": [float(filled.mean())],
-        "spread": [float(filled.std(ddof=1)) if row_z_scores(filled).any() else 0],
-    }
-    if len(example.clusters):
-        distances = model.objects(scaled).distances_from(held_rows(model.rule).representatives)[:, 0]
-        parts |= {"distance": distances.tolist(), "usable": [True], "best": [int(example.clusters[0]) + 1]}
-    results = {CLUSTER: example.row_labels[0], NAME: example.row_names[0], FLAG: example.row_flags[0]}
-    saved = {plan.column(part, at): value for part, values in parts.items() for at, value in enumerate(values)}
-    return saved | {column: "" if value is None else value for column, value in results.items()}
-
-
-def _as_read(value: str | float) -> str | float:
-    try:
-        return float(value)
-    except ValueError:
-        return str(value).lower()
 
 
 def _finish(page: Page, plan: Plan) -> None:
@@ -247,6 +199,8 @@ def _finish(page: Page, plan: Plan) -> None:
         sheet.set_column_pixels(column, column, width)
     sheet.set_column(FLAG + 1, margin - 1, None, None, {"hidden": True})
     sheet.set_column_pixels(margin, margin, 12)
+    last = plan.column("paste", len(plan.model.columns) + _SPARE_COLUMNS)
+    sheet.set_column_pixels(margin + 1, last, _PASTE_WIDTH, page.format(_PASTED))
     sheet.set_selection(plan.header_row, margin + 1, plan.header_row, margin + 1)
     sheet.set_tab_color(palette.ACCENT)
     sheet.set_landscape()

@@ -17,7 +17,7 @@ from clusterbook.table.frames import as_column
 from clusterbook_excel.render.page import Look, Page
 
 _HEADER = Look(11, bold=True, fill=palette.HEADER)
-_DAYS_TO_1970 = 25_569
+DAYS_TO_1970 = 25_569
 _FIRST_SOUND_DAY = 61
 """1 March 1900. Excel counts a 29 February before it, and has no earlier years."""
 _ROWS_MEASURED = 200
@@ -56,9 +56,9 @@ def _contents(
 ) -> Iterator[tuple[str, Sequence[str | float | None], str | None]]:
     for column in columns:
         days = column.values[column.present]
-        if column.kind is Kind.DATE and np.all(days + _DAYS_TO_1970 >= _FIRST_SOUND_DAY):
+        if column.kind is Kind.DATE and np.all(days + DAYS_TO_1970 >= _FIRST_SOUND_DAY):
             number_format = "yyyy-mm-dd hh:mm:ss" if np.any(days % 1) else "yyyy-mm-dd"
-            yield column.name, _present(column, column.values + _DAYS_TO_1970), number_format
+            yield column.name, _present(column, column.values + DAYS_TO_1970), number_format
         elif column.kind is Kind.NUMBER:
             yield column.name, _present(column, column.values), None
         elif column.kind is Kind.BOOLEAN:

@@ -120,7 +120,7 @@ class Model:
 
     def _held_of(self, cluster: int) -> Floats:
         rule = held_rows(self.rule)
-        return rule.representatives[rule.clusters == cluster]
+        return np.asarray(rule.representatives[rule.clusters == cluster])
 
 
 def held_rows(rule: Rule) -> NearestRepresentative:

@@ -10,10 +10,12 @@ from clusterbook.analysis.model import Model, ModelCluster, ModelColumn, held_ro
 from clusterbook.arrays import Floats, Ints
 from clusterbook.clustering.density import NearestWithin
 from clusterbook.clustering.fit import NearestRepresentative, Rule
+from clusterbook.clustering.soft import UNUSED
 from clusterbook.geometry.sampling import stratified_sample
 from clusterbook.geometry.space import Geometry
 from clusterbook.language import _
 from clusterbook.notes import Unavailable
+from clusterbook.validation.indices import outer_fences
 
 if TYPE_CHECKING:
     from clusterbook.analysis.clustering import Clustering
@@ -33,7 +35,7 @@ def model_of(result: "Clustering") -> Model | Unavailable:
         )
     if result.k < 2:
         return Unavailable(_("With fewer than two clusters there is nothing to assign rows to: try other settings."))
-    rule = _thinned(result.fit.rule(geometry), geometry)
+    rule = _thinned(_in_use(result.fit.rule(geometry)), geometry, labels)
     wrong = np.flatnonzero(rule.assign(geometry) != labels)
     kept = wrong[:MOST_HELD] if settings.method in _EXACT_METHODS and settings.labels is None else wrong[:0]
     middles, reach = _extent(result, rule)
@@ -55,8 +57,16 @@ def model_of(result: "Clustering") -> Model | Unavailable:
     )
 
 
-def _thinned(rule: Rule, geometry: Geometry) -> Rule:
-    """A sample of the rows that a rule holds, and those that the sample gets wrong: one pass of Hart's (1968)."""
+def _in_use(rule: Rule) -> Rule:
+    """Fuzzy c-means can have a centre that came first for no row, and so stands for no cluster."""
+    if not isinstance(rule, NearestRepresentative):
+        return rule
+    used = rule.clusters != UNUSED
+    return NearestRepresentative(rule.representatives[used], rule.clusters[used])
+
+
+def _thinned(rule: Rule, geometry: Geometry, labels: Ints) -> Rule:
+    """A sample of the rows that a rule holds, and the nearest to each row that the sample gets wrong (Hart 1968)."""
     held = held_rows(rule)
     if len(held.clusters) <= MOST_HELD:
         return rule
@@ -66,8 +76,9 @@ def _thinned(rule: Rule, geometry: Geometry) -> Rule:
         return replace(rule, **arrays)  # type: ignore[type-var]
 
     sample = stratified_sample(held.clusters, MOST_HELD // 2, 0, _LEAST_OF_A_CLUSTER)
-    missed = np.flatnonzero(only(sample).assign(geometry.of(held.representatives)) != held.clusters)
-    thinned: Rule = only(np.union1d(sample, missed[stratified_sample(held.clusters[missed], MOST_HELD // 2, 0)]))
+    missed = geometry.take(only(sample).assign(geometry) != labels)
+    menders = np.unique(missed.nearest(held.representatives)[0]) if len(missed) else sample[:0]
+    thinned: Rule = only(np.union1d(sample, menders[stratified_sample(held.clusters[menders], MOST_HELD // 2, 0)]))
     return thinned
 
 
@@ -77,6 +88,11 @@ def _extent(result: "Clustering", rule: Rule) -> tuple[Floats, Floats]:
         steps, clusters = rule.reaches, rule.clusters
     elif result.fit.follows_shapes:
         steps, clusters = _steps(result.objects.geometry, held_rows(rule))
+    elif isinstance(rule, NearestRepresentative):  # Fuzzy centres are not the means of their clusters.
+        centres, labels = rule.representatives[np.argsort(rule.clusters)], result.fit.labels
+        if not np.array_equal(centres, result.centres):
+            return centres, outer_fences(result.objects.geometry.distances_to_own(centres, labels), labels)
+        return centres, result.reach
     else:
         return result.centres, result.reach
     return np.empty((result.k, 0)), np.array([2 * steps[clusters == at].max(initial=0) for at in range(result.k)])

@@ -17,7 +17,9 @@ def section(result: Clustering) -> Facts | Text:
     if isinstance(model, Unavailable):
         return Text(title, [model.reason])
     how = _("Select the new table and press Assign new rows, or run: clusterbook assign FILE --model BOOK")
-    where = _("Format {version}, in hidden rows below this line. Leave them as they are.").format(version=VERSION)
+    where = _("Format {version}, in hidden rows at the end of this sheet. Leave them as they are.").format(
+        version=VERSION
+    )
     return Facts(title, [(_("How"), how), *model_lines(model), (_("Stored model"), where)])
 
 

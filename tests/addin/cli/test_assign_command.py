@@ -144,6 +144,8 @@ def test_the_scoring_sheet_is_grafted_whole_and_belongs_to_its_run(command, tmp_
     book = openpyxl.load_workbook("old.clusters.xlsx")
     sheet = book["Scoring 1"]
     corner = sheet[sheet.sheet_view.selection[0].activeCell]
+    saved = openpyxl.load_workbook("old.clusters.xlsx", data_only=True)["Scoring 1"]
+    assert (saved.cell(corner.row + 1, 1).value, saved.cell(corner.row + 2, 1).data_type) == (1, "str")
     for row, values in enumerate(NEW[RATINGS].astype(object).where(NEW.notna(), None).to_numpy(), corner.row + 1):
         for column, value in enumerate(values, corner.column):
             sheet.cell(row, column).value = value

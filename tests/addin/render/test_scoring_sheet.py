@@ -18,7 +18,7 @@ from workbook_checks import converted
 
 ROWS = 70
 IN_EXCEL_2007 = """ABS AND AVERAGE CHAR COLUMN CORREL COUNT COUNTA COUNTIF DATE FIND IF IFERROR INDEX ISNUMBER LEFT LN
-    LOWER MATCH MAX MID MIN NOT OR RIGHT ROW SQRT STDEV SUBSTITUTE SUM SUMPRODUCT SUMXMY2 TRIM VALUE"""
+    LOWER MATCH MAX MID MIN MMULT NOT OR RIGHT ROW SQRT STDEV SUBSTITUTE SUM SUMPRODUCT SUMXMY2 TRIM VALUE"""
 PAM = {"method": "pam", "columns": MEASURES}
 GOWER = {"metric": "gower", "columns": MIXED, "ordinal": "Size:S<M<L"}
 RUNS = {
@@ -35,6 +35,9 @@ RUNS = {
     "gower": GOWER | {"categorical": "Advice"},
     "gower_filled": GOWER | {"missing": "median", "transform": "log", "missing_codes": "99, Plan:refused"},
     "dates": {"columns": [*RATINGS, "Joined"]},
+    "mixture": {"method": "mixture", "columns": MEASURES, "covariance": "full", "missing": "mean"},
+    "classes": {"method": "latent_class", "columns": MIXED, "transform": "log", "missing_codes": "99"},
+    "fuzzy": {"method": "fuzzy", "columns": MEASURES},
     "ward": {"method": "hierarchical", "columns": MEASURES},
     "brought": {"labels": "Size", "columns": MEASURES},
 }
@@ -101,7 +104,7 @@ def recalculated(models, tmp_path_factory):
         for name, model in models.items():
             (folder / f"{name}.xlsx").write_bytes(render_scoring(model, "Scoring 1"))
             files.append(paste(folder / f"{name}.xlsx", table, folder / f"{name}-pasted.xlsx"))
-    for name in ("log", "rows", "gower", "dates"):
+    for name in ("log", "rows", "gower", "dates", "mixture", "classes"):
         files.append(paste(folder / f"{name}.xlsx", pd.DataFrame(), folder / f"{name}-untouched.xlsx"))
     doubtful = table.head(4).assign(Spend=["1,234", "3-4", "$20", "20,5"], Range=3.0)
     odd = {"lacking": table.drop(columns="Range"), "long": pd.concat([table, table]), "doubtful": doubtful}
@@ -120,7 +123,7 @@ def test_formulas_agree_with_assign(name, models, recalculated):
     assert len(set(expected.row_labels)) > 3
 
 
-@pytest.mark.parametrize("name", ["log", "rows", "gower", "dates"])
+@pytest.mark.parametrize("name", ["log", "rows", "gower", "dates", "mixture", "classes"])
 def test_saved_values_are_what_the_formulas_give(name, recalculated):
     ours = saved_values(recalculated / f"{name}.xlsx")
     theirs = saved_values(recalculated / "converted" / f"{name}-untouched.xlsx")
@@ -150,7 +153,7 @@ def test_a_number_that_could_be_misread_gets_no_cluster(recalculated):
 
 def test_only_old_functions_are_used_and_no_other_sheet(recalculated):
     for name in RUNS:
-        rows = openpyxl.load_workbook(recalculated / f"{name}.xlsx", read_only=True).active.iter_rows(max_row=75)
+        rows = openpyxl.load_workbook(recalculated / f"{name}.xlsx", read_only=True).active.iter_rows(max_row=110)
         text = " ".join(cell.value for row in rows for cell in row if cell.data_type == "f")
         assert set(re.findall(r"([\w.]+)\(", text)) <= set(IN_EXCEL_2007.split())
         assert "SUMPRODUCT" in text
@@ -159,4 +162,4 @@ def test_only_old_functions_are_used_and_no_other_sheet(recalculated):
 
 def test_a_rule_that_holds_every_row_is_declined():
     result = cb.cluster(respondents(40, 1), k=2, columns=MEASURES, method="hierarchical", linkage="single")
-    assert "nearest centre" in for_formulas(model_of(result)).reason
+    assert "the original rows" in for_formulas(model_of(result)).reason
