@@ -62,9 +62,7 @@ def _verdict(result: BiclusterChoice) -> Verdict:
         headline = ngettext("The method finds {k} bicluster", "The method finds {k} biclusters", line.k)
     sentences = [result.suggestion.reason]
     if line.beyond_chance < line.k:
-        sentences.append(
-            _("Of these, the number that stand out from chance is {real}.").format(real=line.beyond_chance)
-        )
+        sentences.append(_("Beyond chance at that number: only {real}.").format(real=line.beyond_chance))
     elif result.settings.takes_k and line.k == result.ks[-1]:
         sentences.append(_("That is the largest number tried, so a higher k_max may find more."))
     return Verdict(headline.format(k=line.k), " ".join(sentences), "good" if len(sentences) == 1 else "caution")

@@ -2,9 +2,9 @@
 
 Each column's values are replaced, rank for rank, by a sample of standard normal numbers (Bell and Doksum 1965).
 If the columns are independent, the outcome is pure Gaussian noise, whatever their distributions. In such noise the
-three sums of squares of any fixed block are independent chi-squares, whose tails Chernoff's inequality bounds.
-Multiplying by the number of blocks that the table has, as Shabalin et al. (2009) do for large averages, gives a
-bound that holds for the block that a method picked, however hard it searched.
+three sums of squares of any fixed block are independent chi-squares, and a likelihood ratio tests them together.
+Multiplying its p-value by the number of blocks that the table has, as Shabalin et al. (2009) do for large averages,
+allows for the method having picked the block, however hard it searched.
 """
 
 import math
@@ -20,8 +20,6 @@ from clusterbook.progress import listener
 from clusterbook.seeds import stream
 from clusterbook.validation.bicluster_effects import sums_of_squares
 
-_TAILS = 2**3 * 2  # Each of three sums can be high or low; rows are taken as they are, or some are mirrored.
-
 
 @dataclass(frozen=True, eq=False)
 class ChanceTest:
@@ -36,8 +34,8 @@ class ChanceTest:
         (width, height), values = self.scores.shape, self.scores[block.columns][:, block.rows].T
         surprise = max(_surprise(values), _surprise(_mirrored(values)) - len(values) * math.log(2), 0)
         blocks = _log_choices(height, len(block.rows)) + _log_choices(width, len(block.columns))
-        # The tail of a sum of three unit exponentials.
-        return blocks + math.log(_TAILS) - surprise + math.log1p(surprise + surprise**2 / 2)
+        # Twice the surprise is a chi-square on 3 degrees of freedom (Wilks); the rows were tried in 2 ways.
+        return blocks + math.log(2) - surprise + math.log1p(2 * math.sqrt(surprise / math.pi))
 
 
 def chance_test(matrix: Floats, seed: int) -> ChanceTest:
@@ -53,7 +51,7 @@ def chance_test(matrix: Floats, seed: int) -> ChanceTest:
 
 
 def _surprise(values: Floats) -> float:
-    """Chernoff's exponents for the column means, the row effects and the residues, added."""
+    """The log likelihood ratio of free variances for the column means, row effects and residues, against 1."""
     height, width = values.shape
     by_row, by_column, residual = sums_of_squares(values)
     levels = by_column + values.size * values.mean() ** 2

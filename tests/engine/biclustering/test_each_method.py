@@ -127,8 +127,10 @@ class TestFabia:
         assert cb.consensus_score(cb.bicluster(values, method="fabia", k=1), [(range(30), range(9))]) > 0.9
 
     def test_a_higher_threshold_keeps_fewer_columns_and_more_rows(self):
-        table = planted("products", count=1).table
-        low, high = (cb.bicluster(table, method="fabia", k=1, threshold=cut).blocks[0] for cut in (0.6, 2.4))
+        random = np.random.default_rng(0)
+        table = random.normal(size=(200, 40))
+        table[:50, :9] += np.outer(np.linspace(0.5, 3, 50), np.linspace(1, 4, 9))
+        low, high = (cb.bicluster(table, method="fabia", k=1, threshold=cut).blocks[0] for cut in (0.6, 2))
         assert len(high.columns) < len(low.columns)
         assert len(high.rows) > len(low.rows)
 
