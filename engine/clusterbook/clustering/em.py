@@ -6,14 +6,15 @@ expectation step serves them all, and the whole state of a run is each component
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 from typing import Any, Generic, NamedTuple, Self, TypeAlias, TypeVar
 
 import numpy as np
 
 from clusterbook.arrays import Floats, Ints
-from clusterbook.clustering.fit import Strength
+from clusterbook.clustering.fit import Strength, are_handfuls
 from clusterbook.clustering.kmeans import fit_kmeans
-from clusterbook.clustering.soft import SoftFit, SoftRule
+from clusterbook.clustering.soft import SoftFit, SoftRule, components_of
 from clusterbook.geometry.sampling import simple_sample
 from clusterbook.geometry.space import Geometry, euclidean
 from clusterbook.kernels.compiler import shared_step, step
@@ -28,7 +29,7 @@ SAMPLE = 2_000
 """Starts are compared on at most this many rows; the best then goes on with all of them."""
 STARTS_IN_A_REFIT = 10
 
-_FIRST_STEPS, _FINALISTS = 8, 3
+_FIRST_STEPS, _FINALISTS, _MOST_REPEATS = 8, 3, 5
 _ROUGHLY, _FINELY = 1e-5, 1e-9  # Gains in log-likelihood per row at which a run stops.
 _ROWS_VISITED, _LEAST_STEPS = 1_000_000, 10  # What one run may spend on a model that is only being compared.
 _LEAST_VARIANCE = 1e-6  # Of the column's own.
@@ -81,12 +82,13 @@ class Search:
             return Terms(in_blocks(columns[rows]), padded(weights[rows] / weights[rows].sum()), pairs)
 
         self.settings, self.seed, self.count = settings, seed, len(columns)
+        self.repeats = float(np.clip(weights.mean(), 1, _MOST_REPEATS))
         self.sampled = simple_sample(len(columns), SAMPLE, seed)
         self.whole, some = terms(slice(None)), columns[self.sampled]
         self.sample = self.whole if len(some) == len(columns) else terms(self.sampled)
         self.products = some[:, pairs[:, 0]] * some[:, pairs[:, 1]] * self.sample.weights[: len(some), None]
 
-    def starts(self, k: int, views: Sequence[Floats]) -> Floats:
+    def starts(self, k: int, views: Sequence[Floats], softness: float = 0.001) -> Floats:
         """[start, component, term]: from k-means in each view of the sampled rows, then from random rows as centres."""
         draws, count = stream(self.seed, "starts", k), self.settings.starts if k > 1 else 1
         few, partitions = self.settings.changed(starts=min(count, 5)), []
@@ -97,16 +99,19 @@ class Search:
             partitions += list((np.square(centres).sum(axis=2)[:, :, None] - 2 * centres @ view.T).argmin(axis=1))
         partitions = partitions or [np.arange(len(self.products)) % k]
         # A little of every row in every component, so that none starts empty or with a probability of zero.
-        softened = [(labels == np.arange(k)[:, None]) * 0.999 + 0.001 / k for labels in partitions]
+        softened = [(labels == np.arange(k)[:, None]) * (1 - softness) + softness / k for labels in partitions]
         return np.array([memberships @ self.products for memberships in softened])
 
     def best(self, climb: Climb[Parameters], starts: Floats) -> Climbed[Parameters]:
         """A few steps from every start, and a full run from the most promising (Biernacki, Celeux and Govaert 2003)."""
         run = _new_run(*starts.shape[1:])
         tried = [self._run(climb, self.sample, moments, _FIRST_STEPS, _ROUGHLY, run) for moments in starts]
-        finalists = sorted({each.rank: each for each in tried}.values(), key=lambda each: each.rank)[-_FINALISTS:]
-        steps = _ROWS_VISITED // len(self.sampled)
-        ends = [self._run(climb, self.sample, each.moments, steps, _ROUGHLY, run) for each in finalists]
+        # Where many rows are alike, steps are cheap and the likelihood is flat: so more runs go further.
+        ranked = sorted({each.rank: each for each in tried}.values(), key=lambda each: each.rank)
+        steps, finalists = _ROWS_VISITED // len(self.sampled), ranked[-round(_FINALISTS * self.repeats) :]
+        ends = [
+            self._run(climb, self.sample, each.moments, steps, _ROUGHLY / self.repeats**2, run) for each in finalists
+        ]
         best = max(ends, key=lambda each: each.rank)
         if self.sample is self.whole:
             return best
@@ -186,8 +191,17 @@ class ModelFit(SoftFit[Model]):
     def scores(self) -> Scores:
         return {"BIC": self.bic} if self.sound else {}
 
-    def strength(self, geometry: Geometry) -> Strength:
-        return Strength(self.gain, np.full(self.k, self.gain))
+    def strength_of_peaks(self, means: Floats) -> Strength:
+        """Components that only share out one peak, or its long tails, are not groups, however well they fit."""
+
+        def has_valley_between(first: Floats, second: Floats) -> bool:
+            heights = np.logaddexp.reduce(self.model.log_scores(np.linspace(first, second, 25)), axis=1)
+            walls = np.minimum(np.maximum.accumulate(heights), np.maximum.accumulate(heights[::-1])[::-1])
+            return bool((walls - heights).max() > 1e-3)
+
+        groups = means[components_of(self.model.clusters)[~are_handfuls(self.labels)]]
+        apart = any(has_valley_between(*pair) for pair in combinations(groups, 2))
+        return Strength(self.gain, np.full(len(groups) if apart else 1, self.gain))
 
     def notes(self, geometry: Geometry) -> list[Note]:
         text = _(

@@ -1,4 +1,4 @@
-"""Fuzzy c-means (Dunn 1973; Bezdek 1981), started from the best k-means solution."""
+"""Fuzzy c-means (Dunn 1973; Bezdek 1981), started from the best k-means solution and from random rows."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from clusterbook.arrays import Floats
-from clusterbook.clustering.fit import Method, NearestRepresentative
+from clusterbook.clustering.fit import Fit, Method, NearestRepresentative
 from clusterbook.clustering.kmeans import KMEANS, fit_kmeans
 from clusterbook.clustering.soft import SoftFit
+from clusterbook.geometry.sampling import simple_sample
 from clusterbook.geometry.space import Geometry
 from clusterbook.geometry.squares import means_and_squares
 from clusterbook.kernels.compiler import kernel, step
@@ -31,11 +32,13 @@ from clusterbook.kernels.steps import squared_distances
 from clusterbook.language import _, number
 from clusterbook.notes import Note, warning
 from clusterbook.parallel import pulse, run_each
+from clusterbook.seeds import stream
 from clusterbook.settings.clustering import ClusterSettings
 
 COLLAPSED_BELOW = 0.05
 """Of the rescaled partition coefficient."""
 _LEAST_GAIN = 1e-9  # As a share of the objective.
+_RANDOM_STARTS, _FIRST_STEPS, _SAMPLE = 8, 25, 5_000
 _TINY = 1e-300
 
 
@@ -61,24 +64,28 @@ class FuzzyFit(SoftFit[NearestRepresentative]):
 
 def fit_fuzzy(geometry: Geometry, ks: Sequence[int], settings: ClusterSettings, seed: int) -> list[FuzzyFit]:
     rows = geometry.distinct
-    blocks, weights = rows.blocks, padded(rows.weights)
+    sample = rows.take(simple_sample(len(rows), _SAMPLE, seed))
 
-    def fit(start: Floats) -> FuzzyFit:
+    def settle(objects: Geometry, start: Floats, steps: int) -> tuple[float, bool, Floats]:
         centres, (k, width) = start.copy(), start.shape
-        scratch = aligned((k, WIDTH)), aligned((k, width + 1, WIDTH))
-        objective, settled = _settle(
-            blocks, weights, centres, settings.fuzziness, settings.max_steps, *scratch, pulse()
-        )
-        used = np.unique(geometry.nearest(centres)[0])
-        model = NearestRepresentative(centres[used], np.arange(len(used)))
-        return FuzzyFit(
-            model.assign(geometry), model, _memberships(geometry, centres[used], settings.fuzziness), settled, objective
-        )
+        data, scratch = (objects.blocks, padded(objects.weights)), (aligned((k, WIDTH)), aligned((k, width + 1, WIDTH)))
+        return *_settle(*data, centres, settings.fuzziness, min(steps, settings.max_steps), *scratch, pulse()), centres
 
-    firm = fit_kmeans(rows, ks, settings, seed)
-    return run_each(
-        fit, [means_and_squares(rows.matrix, each.labels, rows.weights)[0] for each in firm], _("Fuzzy c-means")
-    )
+    def fit(firm: Fit) -> FuzzyFit:
+        starts, draws = [means_and_squares(rows.matrix, firm.labels, rows.weights)[0]], stream(seed, "fuzzy", firm.k)
+        for _start in range(min(settings.starts - 1, _RANDOM_STARTS)):
+            # Off the rows themselves, where a centre would be held fast.
+            starts.append(0.9 * sample.matrix[draws.choice(len(sample), firm.k, replace=False)] + 0.1 * starts[0])
+        promising = min((settle(sample, start, _FIRST_STEPS) for start in starts), key=lambda outcome: outcome[0])
+        objective, settled, centres = settle(rows, promising[2], settings.max_steps)
+        centres = centres[np.unique(geometry.nearest(centres)[0])]
+        model, memberships = (
+            NearestRepresentative(centres, np.arange(len(centres))),
+            _memberships(geometry, centres, settings.fuzziness),
+        )
+        return FuzzyFit(model.assign(geometry), model, memberships, settled, objective)
+
+    return run_each(fit, fit_kmeans(rows, ks, settings, seed), _("Fuzzy c-means"))
 
 
 def _memberships(geometry: Geometry, centres: Floats, fuzziness: float) -> Floats:
@@ -89,10 +96,10 @@ def _memberships(geometry: Geometry, centres: Floats, fuzziness: float) -> Float
 
 def _described(settings: ClusterSettings) -> str:
     text = _(
-        "Clusters were formed by fuzzy c-means with fuzziness {fuzziness} (Bezdek 1981), started from the best of "
-        "{starts} k-means runs; each object went to the cluster of its highest membership."
+        "Clusters were formed by fuzzy c-means with fuzziness {fuzziness} (Bezdek 1981), from a k-means solution and "
+        "from random starts; each object went to the cluster of its highest membership."
     )
-    return text.format(fuzziness=number(settings.fuzziness), starts=settings.starts)
+    return text.format(fuzziness=number(settings.fuzziness))
 
 
 def _work(count: int, features: int, ks: Sequence[int], settings: ClusterSettings) -> float:

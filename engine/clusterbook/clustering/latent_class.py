@@ -13,7 +13,7 @@ import numpy as np
 from clusterbook.arrays import Floats, Ints
 from clusterbook.clustering import em
 from clusterbook.clustering.em import Climbed, ModelFit, Run, Search, Terms, expectation
-from clusterbook.clustering.fit import Fit, Method
+from clusterbook.clustering.fit import Fit, Method, Strength
 from clusterbook.clustering.soft import SoftRule, components_of
 from clusterbook.geometry.answers import Answers
 from clusterbook.geometry.space import Geometry
@@ -27,6 +27,7 @@ from clusterbook.settings.clustering import ClusterSettings
 
 MOST_LEVELS, MOST_CELLS = 2_000, 100_000_000
 _LEAST_PROBABILITY = 1e-12
+_SOFTNESS = 0.3  # Of a start: EM is slow to lift a probability that begins near 0.
 _SAME_LEVEL = 1e-9
 
 
@@ -61,6 +62,12 @@ def _chosen(matrix: Floats, level_columns: Ints, level_values: Floats) -> Floats
 @dataclass(frozen=True, eq=False)
 class ClassFit(ModelFit[Classes]):
     floored: bool
+
+    def strength(self, geometry: Geometry) -> Strength:
+        """Categories have no space between them in which to look for a valley."""
+        if len(self.model.level_columns):
+            return Strength(self.gain, np.full(self.k, self.gain))
+        return self.strength_of_peaks(self.model.means)
 
     def notes(self, geometry: Geometry) -> list[Note]:
         notes = super().notes(geometry)
@@ -120,7 +127,7 @@ class _Survey:
         return Climbed(run.moments, height, settled, sound, (estimates, floored))
 
     def best(self, k: int) -> Climbed[tuple[Floats, bool]]:
-        return self.search.best(self.climb, self.search.starts(k, self.views))
+        return self.search.best(self.climb, self.search.starts(k, self.views, _SOFTNESS))
 
     def rank(self, climbed: Climbed[Any]) -> tuple[bool, float]:
         parameters = self.parameters(len(climbed.moments))

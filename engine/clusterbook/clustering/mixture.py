@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +9,7 @@ import numpy as np
 from clusterbook.arrays import Floats, Ints
 from clusterbook.clustering import em
 from clusterbook.clustering.em import Climbed, ModelFit, Run, Search, Terms, expectation
-from clusterbook.clustering.fit import Fit, Method, Strength, are_handfuls
+from clusterbook.clustering.fit import Fit, Method, Strength
 from clusterbook.clustering.soft import SoftRule, components_of
 from clusterbook.geometry.space import Geometry
 from clusterbook.kernels.compiler import kernel, step
@@ -52,12 +51,6 @@ class Gaussians(SoftRule):
             score[:] = np.einsum("ij,ij->i", deviations @ precision, deviations) / -2
         return np.asarray(scores.T + np.log(self.shares) - np.linalg.slogdet(2 * np.pi * covariances)[1] / 2)
 
-    def has_valley_between(self, first: int, second: int) -> bool:
-        """Whether the density dips on the way from one component's mean to another's."""
-        heights = np.logaddexp.reduce(self.log_scores(np.linspace(self.means[first], self.means[second], 25)), axis=1)
-        walls = np.minimum(np.maximum.accumulate(heights), np.maximum.accumulate(heights[::-1])[::-1])
-        return bool((walls - heights).max() > 1e-3)
-
 
 @dataclass(frozen=True, eq=False)
 class MixtureFit(ModelFit[Gaussians]):
@@ -70,10 +63,7 @@ class MixtureFit(ModelFit[Gaussians]):
         return self.of_each_form
 
     def strength(self, geometry: Geometry) -> Strength:
-        """Components that only share out one peak, or its long tails, are not groups, however well they fit."""
-        groups = components_of(self.model.clusters)[~are_handfuls(self.labels)]
-        apart = any(self.model.has_valley_between(*pair) for pair in combinations(groups, 2))
-        return Strength(self.gain, np.full(len(groups) if apart else 1, self.gain))
+        return self.strength_of_peaks(self.model.means)
 
     def notes(self, geometry: Geometry) -> list[Note]:
         notes = super().notes(geometry)

@@ -18,6 +18,7 @@ SAMPLE = 1_000
 LOOK_ALIKES = 19
 MEASURES: dict[Family, str] = {"distance": "silhouette", "model": "likelihood_gain", "density": "prominence"}
 _LEAST_MARGIN, _LEAST_SHARE, _LEAST_DEVIATIONS = 0.03, 0.1, 3.0
+_FOR_SKEWED_MEASURES = 5.0  # Deviations, for measures whose chance values have a long upper tail.
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +28,7 @@ class Chance:
     of_groups: Floats
     """The score of each cluster that is more than a handful, highest first."""
     look_alikes: Floats
+    least_deviations: float = _LEAST_DEVIATIONS
 
     @property
     def expected(self) -> float:
@@ -35,7 +37,7 @@ class Chance:
     @property
     def is_clearly_above(self) -> bool:
         """By a margin, since the look-alikes are only approximately right and several k may be tried."""
-        margin = max(_LEAST_MARGIN, _LEAST_SHARE * self.expected, _LEAST_DEVIATIONS * float(self.look_alikes.std()))
+        margin = max(_LEAST_MARGIN, _LEAST_SHARE * self.expected, self.least_deviations * float(self.look_alikes.std()))
         return bool(self.observed > max(self.look_alikes.max(), self.expected + margin))
 
     @property
@@ -71,7 +73,10 @@ def by_own_measure(
         return [fit.strength(cloud).overall for fit in fitter(cloud, list(fits), fit_seed)]
 
     scores = _of_look_alikes(geometry, clouds, strengths, seed)
-    return [Chance(*fit.strength(geometry), theirs) for fit, theirs in zip(fits.values(), scores.T, strict=True)]
+    return [
+        Chance(*fit.strength(geometry), theirs, _FOR_SKEWED_MEASURES)
+        for fit, theirs in zip(fits.values(), scores.T, strict=True)
+    ]
 
 
 def _of_look_alikes(
