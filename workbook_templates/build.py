@@ -145,10 +145,12 @@ def _sheet(book: Workbook, name: str, advice: Sequence[str], source: str) -> Wor
 
 
 def _table(book: Workbook, sheet: Worksheet, rows: Rows) -> None:
-    sheet.write_row(TOP, 0, rows[0], book.add_format({"bold": True, "bg_color": palette.HEADER, "bottom": 1}))
     for place, row in enumerate(rows[1:], TOP + 1):
         sheet.write_row(place, 0, row)
     for column, values in enumerate(zip(*rows, strict=True)):
+        side = "left" if any(isinstance(value, str) for value in values[1:]) else "right"
+        look = {"bold": True, "bg_color": palette.HEADER, "bottom": 1, "align": side}
+        sheet.write(TOP, column, values[0], book.add_format(look))
         sheet.set_column(column, column, max(len(str(value)) for value in values) + 2)
 
 

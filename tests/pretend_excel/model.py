@@ -109,6 +109,16 @@ def _rows_by_key(sheet, column):
     return {str(cell.value).lower(): float(row) for (row, left), cell in cells if left == column}
 
 
+def _count_filled(cells):
+    """pyopenvba's own takes no range of another workbook."""
+    area = cells.first
+    return sum(
+        area.top <= row <= area.bottom and area.left <= column <= area.right
+        for (row, column), cell in cells.sheet.cells_.items()
+        if cell.formula or cell.value is not EMPTY
+    )
+
+
 def _command_bar(application, name):
     return Thing(Controls=lambda index: Thing(Enabled=not application.session.wizard_is_open))
 
@@ -129,6 +139,7 @@ def fill_gaps():
     add(application, "International", lambda self, index: self.session.decimal_mark, "method", ("Index",))
     add(application, "CommandBars", _command_bar, "method", ("Index",))
     add(application, "Match", _match, "method", ("Arg1", "Arg2", "Arg3"))
+    add(application, "WorksheetFunction", lambda self: Thing(CountA=_count_filled))
     add(application, "FileDialog", _folder_dialog, "method", ("Type",))
     add(application, "EnableCancelKey", lambda self: 1, setter=lambda self, value: None)
     options = ("Macro", "Description", "Category", "ArgumentDescriptions")

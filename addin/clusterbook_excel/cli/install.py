@@ -1,6 +1,7 @@
 """The commands `install` and `uninstall`. They need no administrator's rights."""
 
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 
 from clusterbook.language import LANGUAGES, _, current_language
@@ -35,6 +36,8 @@ def install(lang: str | None = None) -> int:
     print(_("The add-in is in {folder}.").format(folder=installation.add_in.parent))
     print(_("Compiling for this machine. This takes about a minute, once."), flush=True)
     compile_kernels()
+    # On Windows, xlwings' first import writes its bindings for Excel, for which a button might not wait long enough.
+    import_module("clusterbook_excel.live.system")
     print(_("Done. Start Excel, open the Clusterbook tab, and press Self-test."))
     return DONE
 

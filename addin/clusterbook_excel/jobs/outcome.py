@@ -11,6 +11,8 @@ from clusterbook_excel.cells.reading import FoundTable
 from clusterbook_excel.cells.retyping import retyped
 from clusterbook_excel.cells.sheet import Loose, SheetCells
 
+_NARROWEST, _WIDEST = 9, 60
+
 
 @dataclass(frozen=True)
 class NewColumn:
@@ -20,6 +22,12 @@ class NewColumn:
     values: Sequence[str | float | None]
     """One for each sheet row from `Addition.first_row`; None leaves the cell alone."""
     format: Format = "general"
+
+    @property
+    def width(self) -> float:
+        """In characters, with room for its longest text, and for a bold heading with a filter button."""
+        longest = max((len(value) for value in self.values if isinstance(value, str)), default=0)
+        return min(max(_NARROWEST, 1.1 * len(self.heading) + 4, 1.1 * longest + 1), _WIDEST)
 
 
 @dataclass(frozen=True)

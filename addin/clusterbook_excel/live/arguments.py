@@ -1,7 +1,6 @@
 """A formula's arguments: ranges, arrays and single values all become cells, and cells become settings."""
 
 from dataclasses import replace
-from functools import reduce
 from typing import Any
 
 import xlwings
@@ -13,8 +12,6 @@ from clusterbook_excel.cells.areas import LAST_COLUMN, LAST_ROW, Area
 from clusterbook_excel.cells.sheet import CellError, Loose, SheetCells
 from clusterbook_excel.live.system import Windows
 from clusterbook_excel.live.values import as_rows, cell_value, read_area
-
-_ROWS_WITH_BANDS = 5
 
 
 def as_cells(given: Any, decimal_mark: str) -> SheetCells | None:
@@ -28,8 +25,8 @@ def as_cells(given: Any, decimal_mark: str) -> SheetCells | None:
     if len(areas) > 1:
         raise Refusal(_('A formula takes one block of cells: give all of it, and choose with "columns=a,b,c".'))
     area = _trimmed(areas[0], sheet)
-    values = read_area(sheet, area, Windows())
-    return SheetCells(sheet.name, values, area.top, area.left, merges=_bands(sheet, area), decimal_mark=decimal_mark)
+    values, merges = read_area(sheet, area, Windows()), sorted(_merges(sheet, area))
+    return SheetCells(sheet.name, values, area.top, area.left, merges=merges, decimal_mark=decimal_mark)
 
 
 def _trimmed(area: Area, sheet: Any) -> Area:
@@ -41,20 +38,18 @@ def _trimmed(area: Area, sheet: Any) -> Area:
     return replace(area, bottom=bottom, right=right)
 
 
-def _bands(sheet: Any, area: Area) -> list[Area]:
-    """The merged cells near the top, by which a header of two rows is known."""
-
-    def merges(part: Area) -> set[Area]:
-        cells = sheet.range(str(part))
-        if cells.merge_cells is False:
-            return set()
-        if part.size == 1:
-            return {Area.parse(cells.merge_area.address)}
-        rows = [replace(part, top=row, bottom=row) for row in part.rows]
-        parts = rows if len(rows) > 1 else [replace(part, left=column, right=column) for column in part.columns]
-        return reduce(set.union, map(merges, parts))
-
-    return sorted(merges(replace(area, bottom=min(area.bottom, area.top + _ROWS_WITH_BANDS - 1))))
+def _merges(sheet: Any, area: Area) -> set[Area]:
+    """By halving: a range without merged cells costs one question."""
+    cells = sheet.range(str(area))
+    if cells.merge_cells is False:
+        return set()
+    first = Area.parse(cells[0, 0].merge_area.address)
+    if first.holds(area):
+        return {first}
+    row, column = (area.top + area.bottom) // 2, (area.left + area.right) // 2
+    if len(area.rows) > 1:
+        return _merges(sheet, replace(area, bottom=row)) | _merges(sheet, replace(area, top=row + 1))
+    return _merges(sheet, replace(area, right=column)) | _merges(sheet, replace(area, left=column + 1))
 
 
 def single(cells: SheetCells | None) -> object:

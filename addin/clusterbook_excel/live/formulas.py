@@ -12,6 +12,7 @@ from clusterbook.biclustering.methods import estimated_seconds as biclustering_s
 from clusterbook.cards.bicluster_tables import column_membership, row_columns, summary
 from clusterbook.cards.choose_k import comparison
 from clusterbook.cards.cluster import GRIDS
+from clusterbook.cards.clustering.members import membership_columns
 from clusterbook.catalogue import ANALYSES, Analysis
 from clusterbook.language import N_, _, number
 from clusterbook.refusals import Refusal, folded
@@ -57,7 +58,7 @@ def _biclustered(data: SheetCells, k: Given, options: Given, with_resamples: boo
     return request, request.result(fits * biclustering_seconds(settings, *request.size))
 
 
-@formula(N_("The cluster of each row; empty text for a row that was left out."))
+@formula(N_("The cluster of each row; 0 for noise, and empty text for a row that was left out."))
 def cluster(data: SheetCells, k: Given = None, options: Given = None) -> Spill:
     request, result = _clustered(data, k, options)
     return request.per_object(result, {_(CLUSTER): result.named(result.fit.labels)})
@@ -72,6 +73,13 @@ def cluster_silhouette(data: SheetCells, k: Given = None, options: Given = None)
 def cluster_silhouette_rows(data: SheetCells, k: Given = None, options: Given = None) -> Spill:
     request, result = _clustered(data, k, options, "silhouette")
     return request.per_object(result, {_(EXTRA["silhouette"]): result.objects.listed(result.separation.silhouettes)})
+
+
+@formula(N_("Each row's membership of each cluster, under method = mixture, latent_class or fuzzy."))
+def cluster_memberships(data: SheetCells, k: Given = None, options: Given = None) -> Spill:
+    request, result = _clustered(data, k, options)
+    available(result.memberships)
+    return request.per_object(result, {column.heading: column.values for column in membership_columns(result)})
 
 
 @formula(N_("Two map coordinates for each row, from multidimensional scaling."))
@@ -137,9 +145,7 @@ def cluster_index(data: SheetCells, k: Given, name: Given, options: Given = None
     return figure(_clustered(data, k, options, *filter(None, [part]), **extras)[1].figure(asked))
 
 
-@formula(
-    N_("The number of clusters with the highest mean silhouette, which is the one taken for k = auto."), spills=False
-)
+@formula(N_("The number of clusters that k = auto takes: by the silhouette, or by BIC for a model."), spills=False)
 def cluster_best_k(data: SheetCells, options: Given = None) -> Spill:
     return figure(_compared(data, options).suggested)
 

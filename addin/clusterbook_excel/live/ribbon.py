@@ -101,7 +101,13 @@ GROUPS = (
             ),
         ),
     ),
-    Group(N_("2 Compare"), (_analysis("choose_k", N_("Choose k"), "ChartTypeLineInsertGallery"),)),
+    Group(
+        N_("2 Compare"),
+        (
+            _analysis("choose_k", N_("Choose k"), "ChartTypeLineInsertGallery"),
+            _analysis("compare_methods", N_("Compare methods"), "ChartTypeBarInsertGallery"),
+        ),
+    ),
     Group(N_("3 Run"), (_analysis("cluster", N_("Cluster"), "ChartTypeXYScatterInsertGallery"),)),
     Group(
         N_("Biclusters"),

@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import chain, groupby
 from typing import Any
 
+from clusterbook.cards.formats import pattern
 from clusterbook.language import _
 from clusterbook.refusals import Refusal
 from clusterbook_excel.cells.areas import Area, cell_name
@@ -14,8 +15,6 @@ from clusterbook_excel.jobs.outcome import Addition, Growth, NewSheet, Outcome
 from clusterbook_excel.jobs.removal import Removal
 from clusterbook_excel.live.values import as_rows, read_area, typed
 from clusterbook_excel.live.workbook import OpenWorkbook
-
-_NUMBER_FORMATS = {"index": "0.000", "percent": "0%"}
 
 
 def write_outcome(workbook: OpenWorkbook, outcome: Outcome) -> list[str]:
@@ -125,7 +124,8 @@ def _add_columns(workbook: OpenWorkbook, addition: Addition, hidden: Collection[
         gap = [None] * (addition.first_row - area.top - 1)
         values = [column.heading, *gap, *column.values] if addition.header_row else column.values
         # A format left over from text or dates would change the numbers.
-        _set_format(sheet, area, hidden, _NUMBER_FORMATS.get(column.format, "General"))
+        largest = max((abs(value) for value in column.values if isinstance(value, int | float)), default=0)
+        _set_format(sheet, area, hidden, pattern(largest, column.format) or "General")
         write_column(workbook, addition.sheet, area, values, hidden)
     _dress(workbook, addition, covered)
     return _grow(workbook, addition.sheet, growth, undo) if growth and not growth.table else remarks
@@ -145,9 +145,9 @@ def _dress(workbook: OpenWorkbook, addition: Addition, covered: Area) -> None:
         workbook.excel.run("Dress", workbook.name, addition.sheet, str(part), cell_name(part.top, addition.styled_like))
     for column in addition.columns:
         heading = workbook.book.sheets[addition.sheet].range(cell_name(covered.top, column.column))
-        # With room for a filter's button. A hidden column has no width, and so comes into view.
-        if heading.column_width < (width := len(column.heading) + 3):
-            heading.column_width = width
+        # A hidden column has no width, and so comes into view.
+        if heading.column_width < column.width:
+            heading.column_width = column.width
 
 
 def _grow(workbook: OpenWorkbook, sheet: str, growth: Growth, undo: ExitStack) -> list[str]:

@@ -10,6 +10,7 @@ from pyopenvba.interpreter._values import VBAErrorValue
 
 import clusterbook as cb
 from clusterbook_excel.cli import main
+from pretend_excel.session import YES
 
 
 def added_column(sheet):
@@ -84,3 +85,14 @@ def test_every_formula_of_the_tour_has_room_for_its_answer(excel, built, k):
             shown = excel.enter(cell.value.text, cell.coordinate, on=sheet)
             assert not isinstance(shown, VBAErrorValue), cell.value.text
             assert not isinstance(shown, str) or "NOTES" in cell.value.text, shown
+
+
+def test_the_walk_through_from_the_penguins_to_the_surveys_new_answers(excel):
+    assert excel.press("sample_penguins") == excel.press("choose_k") == []
+    assert ("Use 2 clusters",) in excel.app.ActiveSheet.Range("B1:B12").Value
+    assert excel.press("cluster") == excel.press("sample_survey") == excel.press("cluster") == []
+    later = excel.app.Worksheets("New answers")
+    later.Activate()
+    excel.press("assign", YES)
+    assert later.Range("L6").Value == "Cluster"
+    assert {label for (label,) in later.Range("L7:L26").Value} <= {1, 2, 3, 4}

@@ -164,6 +164,12 @@ def test_two_header_rows(excel, clumps):
     assert excel.enter("=CLUSTER(A1:C14,2)") == [[""], ["Cluster"], *CLUMPS]
 
 
+def test_a_cell_merged_down_holds_its_value_for_each_row_as_on_the_ribbon(excel, clumps):
+    clumps.Range("B13").ClearContents()
+    clumps.Range("B12:B13").Merge()
+    assert excel.enter("=CLUSTER(A1:C13,2)")[1:] == CLUMPS
+
+
 def test_formulas_use_hidden_rows_and_never_the_ribbons_or_the_sheets_settings(excel, clumps):
     excel.choose("clustering.mode", "Variables (columns)")
     excel.press("settings")

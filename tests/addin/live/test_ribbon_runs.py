@@ -160,6 +160,15 @@ def test_merged_bands_pivots_and_formulas_that_give_nothing_are_respected(excel,
     assert column(clumps, "F2:F14") == ["Cluster", *CLUMPS]
 
 
+def test_extra_columns_get_their_number_format_and_room_for_their_text(excel, clumps):
+    clumps.Range("B1").Value = "a measure with a long name"
+    excel.press("settings")
+    excel.set_on_sheet("clustering.extra_columns", "name, silhouette")
+    assert excel.press("cluster") == []
+    assert clumps.Range("E2").ColumnWidth >= len(clumps.Range("E2").Value) > len(clumps.Range("E1").Value)
+    assert clumps.Range("F2").NumberFormat == "0.000"
+
+
 def test_hidden_and_merged_empty_columns_are_passed_over(excel, clumps):
     clumps.Range("D:D").Hidden = True
     clumps.Range("E3:E4").Merge()
