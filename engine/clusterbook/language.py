@@ -3,6 +3,7 @@
 import gettext
 import locale
 import os
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -11,6 +12,7 @@ from pathlib import Path
 
 LANGUAGES = ("en", "ru")
 CATALOGUES = Path(__file__).with_name("locale")
+_AFTER_CONTEXT = "\x04"  # How a compiled catalogue joins a context to its message.
 
 _chosen: ContextVar[str | None] = ContextVar("language", default=None)
 
@@ -42,7 +44,7 @@ def _catalogue(language: str) -> gettext.NullTranslations:
 
 
 def _(message: str) -> str:
-    return _catalogue(current_language()).gettext(message)
+    return _catalogue(current_language()).gettext(message).rpartition(_AFTER_CONTEXT)[2]
 
 
 def ngettext(singular: str, plural: str, count: int) -> str:
@@ -54,11 +56,22 @@ def N_(message: str) -> str:
     return message
 
 
+def NP_(context: str, message: str) -> str:
+    """`N_` for words that mean something else in another place: "Cluster" is a noun, and on a button a verb."""
+    return f"{context}{_AFTER_CONTEXT}{message}"
+
+
+def quoted(name: object) -> str:
+    return _('"{name}"').format(name=name)
+
+
 def number(value: float, pattern: str = "#,##0.###") -> str:
     """A number for use in a sentence, with the language's decimal mark: `number(0.4472, "0.00")`."""
     from babel.numbers import format_decimal
 
-    return format_decimal(float(value), pattern, locale=current_language())
+    shown = format_decimal(float(value), pattern, locale=current_language())
+    # What rounds to zero has no sign.
+    return shown if re.search("[1-9∞]", shown) else shown.removeprefix("-")
 
 
 def listing(items: Iterable[object], most: int = 8) -> str:

@@ -6,7 +6,7 @@ from importlib import import_module
 from importlib.metadata import version
 from itertools import pairwise
 
-from cyclopts import App, CycloptsError
+from cyclopts import App, CycloptsError, Group
 
 from clusterbook.catalogue import ANALYSES
 from clusterbook.language import LANGUAGES, _, speaking
@@ -23,6 +23,7 @@ from clusterbook_excel.cli.flags import (
     with_flags,
     with_switches_spelled_out,
 )
+from clusterbook_excel.cli.usage import Help, wrong_usage
 
 
 def dispatch(tokens: Sequence[str]) -> int:
@@ -48,10 +49,14 @@ def _app() -> App:
         "clusterbook",
         _("Cluster analysis and biclustering for workbooks and CSV files. Try: clusterbook demo"),
         version=lambda: version("clusterbook"),
+        group_commands=Group(_("Commands")),
         help_format="plaintext",
+        help_formatter=Help(),
+        error_formatter=wrong_usage,
         result_action="return_value",
         suppress_keyboard_interrupt=False,
     )
+    app["--help"].help, app["--version"].help = _("Show this help."), _("Show the version.")
     for_files = [*input_flags(), *output_flags(), *batch_flags()]
     language = setting_flags([DataSettings.named("lang")])
     listed = [

@@ -5,7 +5,7 @@ from inspect import Parameter as Argument
 from pathlib import Path
 from typing import Any
 
-from clusterbook.language import _, listing
+from clusterbook.language import _, listing, quoted
 from clusterbook.refusals import Refusal
 from clusterbook.settings.assigning import ASSIGNING
 from clusterbook.settings.clustering import ClusterSettings
@@ -18,8 +18,10 @@ from clusterbook_excel.cli.terminal import Terminal
 def assign_flags() -> list[Argument]:
     source, book = flag_group(_("Model"), 0), _("The workbook with the card of the earlier result.")
     return [
-        flag("model", Path, book, source, Argument.empty, metavar="BOOK"),
-        flag("card", str | None, _("The card's sheet; by default the last that has a model."), source, metavar="NAME"),
+        flag("model", Path, book, source, Argument.empty, metavar=_("BOOK")),
+        flag(
+            "card", str | None, _("The card's sheet; by default the last that has a model."), source, metavar=_("NAME")
+        ),
         *setting_flags(map(ClusterSettings.named, ASSIGNING)),
     ]
 
@@ -61,8 +63,8 @@ def _stored_in(book: Path, card: str | None) -> list[tuple[str, str]]:
         sheets = [sheet_named(workbook, card)] if card else runs_in(workbook)
         cards = [found for sheet in sheets if (found := read_card(workbook, book.name, sheet))]
     if not cards:
-        raise no_model(f'"{card or book.name}"')
+        raise no_model(quoted(card or book.name))
     if len(cards) > 1:
         text = _('The clusters of "{used}" are used, and not those of {others}; --card chooses another.')
-        Terminal().announce(text.format(used=cards[-1].sheet, others=listing(f'"{one.sheet}"' for one in cards[:-1])))
+        Terminal().announce(text.format(used=cards[-1].sheet, others=listing(quoted(one.sheet) for one in cards[:-1])))
     return as_lines(cards[-1].model())

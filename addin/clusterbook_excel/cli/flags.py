@@ -9,12 +9,12 @@ from typing import Annotated, Any
 
 from cyclopts import Group, Parameter, validators
 
-from clusterbook.language import _
+from clusterbook.language import N_, _
 from clusterbook.refusals import folded
 from clusterbook.settings.base import SWITCH_WORDS, Setting, as_text
 
 _FIRST_IN_HELP = ("columns", "mode", "method", "k", "metric")
-_PLACEHOLDERS = {"choice": "WORD", "integer": "N", "number": "X", "list": "A,B", "column": "NAME"}
+_PLACEHOLDERS = {"choice": N_("WORD"), "integer": "N", "number": "X", "list": "A,B", "column": N_("NAME")}
 
 
 @cache
@@ -40,7 +40,7 @@ def with_flags(command: Callable[..., int], arguments: Sequence[Argument]) -> Ca
 
 def input_flags() -> list[Argument]:
     group = flag_group(_("Input"), 1)
-    files = Parameter(name="FILE", help=_("Workbooks, CSV files, folders or patterns."), group=group, required=True)
+    files = Parameter(name=_("FILE"), help=_("Workbooks, CSV files, folders or patterns."), group=group, required=True)
     return [
         Argument("files", Argument.VAR_POSITIONAL, annotation=Annotated[str, files]),
         flag(
@@ -48,26 +48,36 @@ def input_flags() -> list[Argument]:
             str | None,
             _("The sheet with the table; by default the first that has one."),
             group,
-            metavar="NAME",
+            metavar=_("NAME"),
         ),
         flag(
-            "range", str | None, _("Cells such as A1:F200, or the name of a Table or a range."), group, metavar="CELLS"
+            "range",
+            str | None,
+            _("Cells such as A1:F200, or the name of a Table or a range."),
+            group,
+            metavar=_("CELLS"),
         ),
         flag("all_sheets", bool, _("Work on every visible sheet that has a table."), group, False),
         flag("recursive", bool, _("Look in subfolders too."), group, False),
-        flag("encoding", str | None, _("The encoding of a CSV file, such as cp1251."), group, metavar="NAME"),
+        flag("encoding", str | None, _("The encoding of a CSV file, such as cp1251."), group, metavar=_("NAME")),
     ]
 
 
 def settings_book_flag() -> Argument:
     text = _("A workbook whose settings sheet serves for all.")
-    return flag("settings", Path | None, text, flag_group(_("Input"), 1), metavar="BOOK")
+    return flag("settings", Path | None, text, flag_group(_("Input"), 1), metavar=_("BOOK"))
 
 
 def output_flags() -> list[Argument]:
     group = flag_group(_("Output"), 2)
     return [
-        flag("out", Path | None, _("A file, or a folder; by default NAME.clusters.xlsx beside the input."), group),
+        flag(
+            "out",
+            Path | None,
+            _("A file, or a folder; by default NAME.clusters.xlsx beside the input."),
+            group,
+            metavar=_("PATH"),
+        ),
         flag("overwrite", bool, _("Replace results that are already there."), group, False),
         flag("json", bool, _("Print the result as JSON; write a workbook only if told where."), group, False),
         flag("in_place", bool, _("Add the result to the input itself."), group, False),
@@ -77,13 +87,20 @@ def output_flags() -> list[Argument]:
 def batch_flags() -> list[Argument]:
     group, positive = flag_group(_("Many files"), 3), validators.Number(gte=1)
     return [
-        flag("jobs", int | None, _("Files worked on at once; by default one a core."), group, validator=positive),
+        flag(
+            "jobs",
+            int | None,
+            _("Files worked on at once; by default one a core."),
+            group,
+            metavar="N",
+            validator=positive,
+        ),
         flag(
             "scheduler",
             str | None,
             _("The address of a Dask scheduler to send the files to."),
             group,
-            metavar="ADDRESS",
+            metavar=_("ADDRESS"),
         ),
     ]
 
@@ -99,7 +116,7 @@ def setting_flags(settings: Iterable[Setting]) -> list[Argument]:
             _described(setting),
             group,
             negative=f"--no-{_dashed(setting.name)}" if setting.shape == "switch" else (),
-            metavar=_PLACEHOLDERS.get(setting.shape),
+            metavar=_(_PLACEHOLDERS[setting.shape]) if setting.shape in _PLACEHOLDERS else None,
             allow_leading_hyphen=setting.name == "missing_codes",
         )
         for setting in sorted(settings, key=lambda setting: setting.name not in _FIRST_IN_HELP)

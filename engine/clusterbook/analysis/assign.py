@@ -15,7 +15,7 @@ from clusterbook.arrays import Bools, Floats, Ints
 from clusterbook.clustering.fit import NOISE
 from clusterbook.geometry.preparation import Needs, Prepared, eligible_rows
 from clusterbook.geometry.recoding import suspected_codes, with_levels, with_stray_text
-from clusterbook.language import N_, _, listing, ngettext, number, speaking
+from clusterbook.language import N_, _, listing, ngettext, number, quoted, speaking
 from clusterbook.notes import Note, Unavailable, note, warning
 from clusterbook.parallel import serial_linear_algebra
 from clusterbook.refusals import Refusal
@@ -195,7 +195,7 @@ def _column_notes(model: Model, columns: Sequence[Column], table: Table, eligibl
         elif eligible.sum() > 1:
             yield warning("empty_column", _('"{column}" has no value in any new row.').format(column=column.name))
         if count := int((eligible & ~column.present).sum()):
-            gaps.append(f'"{column.name}" ({number(count)})')
+            gaps.append(f"{quoted(column.name)} ({number(count)})")
         if wanted.levels and (unseen := eligible & (column.values == wanted.unseen_code)).any():
             yield _unseen_warning(table.column(column.name), unseen)
     if gaps and model.fills_gaps:
@@ -208,7 +208,7 @@ def _column_notes(model: Model, columns: Sequence[Column], table: Table, eligibl
 
 def _unseen_warning(found: Column, unseen: Bools) -> Note:
     spelled = found.as_spelled() if found.as_spelled else with_levels(found)
-    levels = [f'"{spelled.shown(code)}"' for code in np.unique(spelled.values[unseen])]
+    levels = [quoted(spelled.shown(code)) for code in np.unique(spelled.values[unseen])]
     text = ngettext(
         'The original rows never had {levels} in "{column}", so that column could not help to place {count} row.',
         'The original rows never had {levels} in "{column}", so that column could not help to place {count} rows.',

@@ -9,7 +9,7 @@ import numpy as np
 from clusterbook.analysis.model import ModelColumn
 from clusterbook.arrays import Floats
 from clusterbook.geometry.recoding import with_levels, without_code
-from clusterbook.language import _, listing, ngettext, number
+from clusterbook.language import _, listing, ngettext, number, quoted
 from clusterbook.notes import warning
 from clusterbook.refusals import Refusal, folded, nearest
 from clusterbook.settings.base import as_text
@@ -43,7 +43,7 @@ def require_columns(columns: Sequence[ModelColumn], table: Table) -> None:
         "The new rows lack columns that the clusters need, {names}: add them under those headings.",
         len(absent),
     )
-    raise Refusal(text.format(names=listing(f'"{name}"' for name in absent)))
+    raise Refusal(text.format(names=listing(quoted(name) for name in absent)))
 
 
 def matched(wanted: ModelColumn, found: Column) -> Column:
@@ -70,7 +70,7 @@ def _as_measure(wanted: ModelColumn, found: Column) -> Column:
     column, count = Column(found.name, wanted.kind, values), int(np.nansum(_looked_up(spelled, stray * 1.0)))
     if not count:
         return column
-    examples = listing((f'"{level}"' for level, is_stray in zip(spelled.levels, stray, strict=True) if is_stray), 4)
+    examples = listing((quoted(level) for level, is_stray in zip(spelled.levels, stray, strict=True) if is_stray), 4)
     if count >= _ENOUGH_TO_JUDGE and not column.present.any():
         text = (
             _('"{name}" held dates when the clusters were found, and now holds {examples}: put dates there.')
