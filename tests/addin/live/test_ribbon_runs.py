@@ -166,7 +166,7 @@ def test_extra_columns_get_their_number_format_and_room_for_their_text(excel, cl
     excel.set_on_sheet("clustering.extra_columns", "name, silhouette")
     assert excel.press("cluster") == []
     assert clumps.Range("E2").ColumnWidth >= len(clumps.Range("E2").Value) > len(clumps.Range("E1").Value)
-    assert clumps.Range("F2").NumberFormat == "0.000"
+    assert clumps.Range("F2").NumberFormat == "#,##0.000"
 
 
 def test_hidden_and_merged_empty_columns_are_passed_over(excel, clumps):
