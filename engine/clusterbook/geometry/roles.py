@@ -16,7 +16,8 @@ from clusterbook.table.headings import is_added_heading
 
 MOST_DESCRIBED_LEVELS = 20
 _SHORTEST_RUN = 10
-_IDENTIFIER_WORDS = {"id", "no", "nr", "num", "number", "code", "key", "№", "#", "ид", "код", "номер", "ключ"}
+_IDENTIFIER_WORDS = {"id", "code", "key", "№", "ид", "код", "номер", "ключ"}
+_IDENTIFIER_ENDINGS = {"no", "nr", "num", "number", "#"}  # At the start they count: "No. of visits".
 _DATE_WORDS = {"date", "datum", "дата"}
 _YEAR_WORDS = {"year", "yr", "jahr", "год"}
 
@@ -127,18 +128,19 @@ def is_identifier(column: Column) -> bool:
         return False
     values, words = column.values[column.present], _words(column.name)
     unbroken = len(values) >= _SHORTEST_RUN and np.ptp(values) == len(values) - 1
-    counts_something = "of" in words  # "No. of visits"
-    return bool(unbroken or (not counts_something and _IDENTIFIER_WORDS & {*words[:1], *words[-1:]}))
+    return bool(unbroken or _IDENTIFIER_WORDS & {*words[:1], *words[-1:]} or _IDENTIFIER_ENDINGS & {*words[-1:]})
 
 
 def _holds_years(column: Column) -> bool:
-    if not (_YEAR_WORDS & set(_words(column.name)) and _whole_numbers(column)):
-        return False
-    return bool(np.nanmin(column.values) >= 1500 and np.nanmax(column.values) <= 2200)
+    return _is_headed_and_within(column, _YEAR_WORDS, 1500, 2200)
 
 
 def _holds_date_serials(column: Column) -> bool:
     """Dates that lost their format: spreadsheets count days from 1900."""
-    if not (_DATE_WORDS & set(_words(column.name)) and _whole_numbers(column)):
+    return _is_headed_and_within(column, _DATE_WORDS, 20_000, 60_000)
+
+
+def _is_headed_and_within(column: Column, words: set[str], least: int, most: int) -> bool:
+    if words.isdisjoint(_words(column.name)) or not _whole_numbers(column):
         return False
-    return bool(np.nanmin(column.values) >= 20_000 and np.nanmax(column.values) <= 60_000)
+    return bool(np.nanmin(column.values) >= least and np.nanmax(column.values) <= most)

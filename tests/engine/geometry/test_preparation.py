@@ -25,6 +25,7 @@ def text(data):
     ("name", "values", "reason"),
     [
         ("CustomerID", np.arange(90) * 7 + 1000, "identifies"),
+        ("Customer no.", np.arange(90) * 5, "identifies"),
         ("№", np.arange(90) * 3, "identifies"),
         ("line", np.arange(90)[::-1], "identifies"),
         ("Cluster (run 2)", [1, 2] * 45, "earlier run"),
@@ -43,7 +44,7 @@ def test_columns_left_out_by_default(name, values, reason):
     assert data.names == ["c0", "c1", "c2"] and len(data.rows) == 90 and reason in data.left_out[name]
 
 
-@pytest.mark.parametrize("name", ["No. of visits", "Income", "Years employed", "Acid"])
+@pytest.mark.parametrize("name", ["No. of visits", "Number sold", "Income", "Years employed", "Acid"])
 def test_measurements_that_merely_all_differ_are_used(name):
     assert name in prepared(three_groups().assign(**{name: np.arange(90) * 7})).names
 
