@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from clusterbook.catalogue import ANALYSES
-from clusterbook.language import N_, _
+from clusterbook.language import N_, NP_, _
 from clusterbook.settings.base import Setting
 from clusterbook.settings.names import choice_name
 from clusterbook_excel.cells.settings_sheet import listed_in
@@ -108,14 +108,14 @@ GROUPS = (
             _analysis("compare_methods", N_("Compare methods"), "ChartTypeBarInsertGallery"),
         ),
     ),
-    Group(N_("3 Run"), (_analysis("cluster", N_("Cluster"), "ChartTypeXYScatterInsertGallery"),)),
+    Group(N_("3 Run"), (_analysis("cluster", NP_("button", "Cluster"), "ChartTypeXYScatterInsertGallery"),)),
     Group(
         N_("Biclusters"),
         (
             Field("biclustering.method", N_("Method"), decides=True),
             Field("biclustering.k", N_("Number")),
             _analysis("choose_biclusters", N_("Choose number"), "ChartTypeColumnInsertGallery"),
-            _analysis("bicluster", N_("Bicluster"), "ConditionalFormattingMenu"),
+            _analysis("bicluster", NP_("button", "Bicluster"), "ConditionalFormattingMenu"),
         ),
     ),
     Group(

@@ -185,7 +185,11 @@ class Comparison(Result):
     def _bic(self, k: int) -> Figure:
         if not self.models:
             return Unavailable(_("Only a model has a BIC."))
-        return self.models[k].bic if self.models[k].sound else Unavailable(_("Too few rows to estimate this model."))
+        return (
+            self.models[k].bic
+            if self.models[k].sound
+            else Unavailable(_("A cluster had too few rows to be estimated."))
+        )
 
     def findings(self) -> list[Note]:
         objects, best = self.objects, (self.models or self.fits)[self.suggested]

@@ -65,7 +65,7 @@ class Clustering(Result):
 
     @property
     def family(self) -> Family:
-        return "distance" if self.settings.labels is not None else self.objects.method.family
+        return self.objects.method.family
 
     @lazy
     def labels(self) -> "pd.Series[Any]":

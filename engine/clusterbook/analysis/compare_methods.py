@@ -35,7 +35,7 @@ class Entry:
     result: Clustering
     silhouette: Figure
     intact: Figure
-    """The share of each member's nearest neighbours that are in its cluster."""
+    """The share of each object's nearest neighbours that are in its cluster."""
 
     @property
     def noise(self) -> float:
@@ -206,10 +206,12 @@ def _entry(result: Clustering, objects: Objects, neighbours: Ints) -> Entry:
     if result.k < 2:
         return Entry(result, needs_two_clusters(), needs_two_clusters())
     labels = result.fit.labels
-    own, theirs = labels[neighbours[:, :1]], labels[neighbours[:, 1:]]
-    parted = (own != theirs) & (own != NOISE) & (theirs != NOISE)
+    # Noise stands in with its nearest member, or a method would gain by leaving out the borders between clusters.
+    members, filled = labels != NOISE, labels.copy()
+    if not members.all():
+        filled[~members] = labels[members][objects.geometry.take(~members).nearest(objects.geometry.matrix[members])[0]]
     [separation] = separations(objects.geometry, [labels], objects.settings.fit_seed)
-    return Entry(result, separation.silhouette, 1 - float(parted.sum() / max(theirs[own[:, 0] != NOISE].size, 1)))
+    return Entry(result, separation.silhouette, float(np.mean(filled[neighbours[:, :1]] == filled[neighbours[:, 1:]])))
 
 
 def _agreement(first: Clustering, second: Clustering) -> Figure:

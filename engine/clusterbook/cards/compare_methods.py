@@ -3,6 +3,8 @@
 import math
 from collections.abc import Callable, Iterator
 
+import numpy as np
+
 from clusterbook.analysis.compare_methods import NEIGHBOURS, Entry, MethodComparison
 from clusterbook.cards import sections
 from clusterbook.cards.charts.plot import height_for_rows
@@ -112,7 +114,7 @@ def side_by_side(result: MethodComparison) -> Grid:
     headers, formats, values = zip(*columns, strict=True)
     reading = _(
         "Neighbours kept is how many of an object's nearest neighbours share its cluster; it is low where a method "
-        "cuts through a crowd. Agreement is the mean of the table below. Noise takes no part in the other figures."
+        "cuts through a crowd. Agreement is its mean in the table below. Noise has no silhouette."
     )
     return Grid("methods", _("The methods side by side"), reading, headers, formats, list(zip(*values, strict=True)))
 
@@ -154,7 +156,14 @@ def _chart(result: MethodComparison) -> Chart | None:
     reading = _("Longer is better. A silhouette favours round clusters, so it marks down rings and long clouds.")
     names, height = [_name(entry) for entry in entries], height_for_rows(2 * len(entries) + 1, 2)
     chart = Chart(
-        _("Silhouette and stability"), reading, "bar", Axis(_("Method")), Axis(_("Score")), series, names, height
+        _("Silhouette and stability"),
+        reading,
+        "bar",
+        Axis(_("Method")),
+        Axis(_("Score"), (math.floor(5 * np.nanmin([0, *series[0].y])) / 5, 1), 0.2),
+        series,
+        names,
+        height,
     )
     return chart if entries else None
 

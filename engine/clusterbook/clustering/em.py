@@ -191,16 +191,28 @@ class ModelFit(SoftFit[Model]):
     def scores(self) -> Scores:
         return {"BIC": self.bic} if self.sound else {}
 
-    def strength_of_peaks(self, means: Floats) -> Strength:
-        """Components that only share out one peak, or its long tails, are not groups, however well they fit."""
+    @property
+    def means(self) -> Floats | None:
+        """[component, column], where the objects lie in a space in which one can look for valleys."""
+        return None
+
+    def sharing_a_peak(self) -> list[tuple[int, int]]:
+        """The pairs of clusters between whose means the fitted density does not dip."""
+        if self.means is None:
+            return []
 
         def has_valley_between(first: Floats, second: Floats) -> bool:
             heights = np.logaddexp.reduce(self.model.log_scores(np.linspace(first, second, 25)), axis=1)
             walls = np.minimum(np.maximum.accumulate(heights), np.maximum.accumulate(heights[::-1])[::-1])
             return bool((walls - heights).max() > 1e-3)
 
-        groups = means[components_of(self.model.clusters)[~are_handfuls(self.labels)]]
-        apart = any(has_valley_between(*pair) for pair in combinations(groups, 2))
+        means = self.means[components_of(self.model.clusters)]
+        return [(a, b) for a, b in combinations(range(self.k), 2) if not has_valley_between(means[a], means[b])]
+
+    def strength(self, geometry: Geometry) -> Strength:
+        """Components that only share out one peak, or its long tails, are not groups, however well they fit."""
+        groups = np.flatnonzero(~are_handfuls(self.labels)).tolist()
+        apart = set(combinations(groups, 2)) - set(self.sharing_a_peak())
         return Strength(self.gain, np.full(len(groups) if apart else 1, self.gain))
 
     def notes(self, geometry: Geometry) -> list[Note]:

@@ -13,7 +13,7 @@ import numpy as np
 from clusterbook.arrays import Floats, Ints
 from clusterbook.clustering import em
 from clusterbook.clustering.em import Climbed, ModelFit, Run, Search, Terms, expectation
-from clusterbook.clustering.fit import Fit, Method, Strength
+from clusterbook.clustering.fit import Fit, Method
 from clusterbook.clustering.soft import SoftRule, components_of
 from clusterbook.geometry.answers import Answers
 from clusterbook.geometry.space import Geometry
@@ -63,11 +63,9 @@ def _chosen(matrix: Floats, level_columns: Ints, level_values: Floats) -> Floats
 class ClassFit(ModelFit[Classes]):
     floored: bool
 
-    def strength(self, geometry: Geometry) -> Strength:
-        """Categories have no space between them in which to look for a valley."""
-        if len(self.model.level_columns):
-            return Strength(self.gain, np.full(self.k, self.gain))
-        return self.strength_of_peaks(self.model.means)
+    @property
+    def means(self) -> Floats | None:
+        return None if len(self.model.level_columns) else self.model.means
 
     def notes(self, geometry: Geometry) -> list[Note]:
         notes = super().notes(geometry)

@@ -9,7 +9,7 @@ import numpy as np
 from clusterbook.arrays import Floats, Ints
 from clusterbook.clustering import em
 from clusterbook.clustering.em import Climbed, ModelFit, Run, Search, Terms, expectation
-from clusterbook.clustering.fit import Fit, Method, Strength
+from clusterbook.clustering.fit import Fit, Method
 from clusterbook.clustering.soft import SoftRule, components_of
 from clusterbook.geometry.space import Geometry
 from clusterbook.kernels.compiler import kernel, step
@@ -62,8 +62,9 @@ class MixtureFit(ModelFit[Gaussians]):
     def scores(self) -> em.Scores:
         return self.of_each_form
 
-    def strength(self, geometry: Geometry) -> Strength:
-        return self.strength_of_peaks(self.model.means)
+    @property
+    def means(self) -> Floats:
+        return self.model.means
 
     def notes(self, geometry: Geometry) -> list[Note]:
         notes = super().notes(geometry)
@@ -191,7 +192,8 @@ def _described(settings: ClusterSettings) -> str:
         "Clusters were the components of a Gaussian mixture (covariance: {form}), fitted by EM from {starts} starts "
         "and compared by BIC (Fraley and Raftery 2002); each row went to its most probable component."
     )
-    return text.format(form=choice_name(settings.covariance).lower(), starts=settings.starts)
+    form = _("any of six forms") if settings.covariance == "auto" else choice_name(settings.covariance).lower()
+    return text.format(form=form, starts=settings.starts)
 
 
 def _work(count: int, features: int, ks: Sequence[int], settings: ClusterSettings) -> float:

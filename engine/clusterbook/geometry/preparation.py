@@ -12,7 +12,7 @@ from clusterbook.geometry.ordering import value_order
 from clusterbook.geometry.recoding import recoded, suspected_codes, with_observed_levels
 from clusterbook.geometry.roles import assign_roles, is_identifier, no_variance
 from clusterbook.geometry.scaling import Scaling, constant_rows, to_ranges, to_z_scores, unscaled
-from clusterbook.language import _, listing, ngettext, number
+from clusterbook.language import _, listing, ngettext, number, quoted
 from clusterbook.notes import Note, note, warning
 from clusterbook.refusals import Refusal
 from clusterbook.settings.base import as_text
@@ -147,7 +147,10 @@ def nominal_columns(columns: Sequence[Column]) -> Bools:
 def _require_columns(columns: Sequence[Column], left_out: Mapping[str, str]) -> None:
     if len(columns) >= 2:
         return
-    words = {"count": len(columns), "reasons": listing((f'"{name}" ({why})' for name, why in left_out.items()), 5)}
+    words = {
+        "count": len(columns),
+        "reasons": listing((f"{quoted(name)} ({why})" for name, why in left_out.items()), 5),
+    }
     if left_out:
         text = _(
             "Clustering needs 2 usable columns and the table has {count}, after leaving out {reasons}: "
@@ -198,7 +201,9 @@ def _complete(columns: Sequence[Column], rows: Ints, notes: list[Note]) -> Ints:
     incomplete, counts = gaps.any(axis=0), gaps.sum(axis=1)
     if incomplete.mean() > _WORRYING_LOSS:
         at_fault = [
-            f'"{columns[at].name}" ({number(counts[at])})' for at in np.argsort(-counts, stable=True) if counts[at]
+            f"{quoted(columns[at].name)} ({number(counts[at])})"
+            for at in np.argsort(-counts, stable=True)
+            if counts[at]
         ]
         text = _(
             "Gaps cost {lost} of {total} rows, most of them in {columns}. "
@@ -241,7 +246,7 @@ def _with_gaps_filled(
     counts = {column.name: count for column in columns if (count := int((~column.present[rows]).sum()))}
     if total := sum(counts.values()):
         text = ngettext("{count} gap was filled, in {columns}.", "{count} gaps were filled, in {columns}.", total)
-        filled = listing(f'"{name}" ({number(count)})' for name, count in counts.items())
+        filled = listing(f"{quoted(name)} ({number(count)})" for name, count in counts.items())
         notes.append(note("gaps_filled", text.format(count=number(total), columns=filled)))
     return rows, [replace(c, values=np.where(c.present, c.values, fills[c.name])) for c in columns]
 

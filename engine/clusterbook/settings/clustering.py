@@ -97,7 +97,12 @@ class ClusterSettings(DataSettings):
 
     @property
     def chosen_method(self) -> MethodName:
-        """The method, which follows the metric when only that was chosen."""
+        """The method, which follows the metric when only that was chosen.
+
+        A partition that the user brings is held against look-alikes cut into as many groups, which needs a firm method.
+        """
+        if self.labels is not None and self.method in (*_SOFT, *_DENSITY):
+            return "pam"
         return "pam" if self.metric in ("gower", "precomputed") and not self.was_set("method") else self.method
 
     @property
@@ -131,7 +136,7 @@ class ClusterSettings(DataSettings):
 
     def effective(self) -> Self:
         settings = super().effective().changed(method=self.chosen_method)
-        if settings.method == "latent_class" and self.labels is None and not self.was_set("missing"):
+        if settings.method == "latent_class" and not self.was_set("missing"):
             settings = settings.changed(missing="keep")
         if settings.metric == "minkowski" and settings.minkowski_p == 2:
             return settings.changed(metric="euclidean")

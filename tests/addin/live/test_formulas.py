@@ -146,6 +146,13 @@ def test_every_method_answers_every_formula_or_says_why_not(excel, penguins, fra
             assert excel.enter(f"={name}{call}")
 
 
+def test_memberships_spill_beside_the_rows(excel, penguins, frame):
+    headings, *rows = excel.enter('=CLUSTER_MEMBERSHIPS(A1:D345,2,"method=fuzzy")')
+    wanted = cb.cluster(frame, method="fuzzy", k=2).memberships
+    assert list(headings) == ["Membership of cluster 1", "Membership of cluster 2"] and list(rows[3]) == ["", ""]
+    assert list(rows[0]) == pytest.approx(wanted.iloc[0].tolist(), abs=1e-6)
+
+
 def test_variables_are_listed_by_name(excel, penguins):
     rows = excel.enter('=CLUSTER(A1:D345,2,"mode=variables")')
     assert [name for name, _label in rows] == ["Variable", *penguins.Range("A1:D1").Value[0]]

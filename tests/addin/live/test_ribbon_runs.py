@@ -53,6 +53,11 @@ def test_cluster_follows_choose_k_without_leaving_its_card(excel, clumps):
     assert column(clumps, "E1:E13") == ["Cluster (run 2)", *CLUMPS]
 
 
+def test_comparing_methods_adds_a_card_and_no_column(excel, clumps):
+    assert excel.press("compare_methods") == []
+    assert excel.sheet_names() == ["Sheet1", "Methods 1"] and clumps.Range("D1").Value is None
+
+
 def test_the_bicluster_buttons(excel, penguins):
     excel.choose("biclustering.method", "BiMax")
     excel.choose("biclustering.k", "2")

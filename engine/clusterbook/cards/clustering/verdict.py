@@ -7,7 +7,7 @@ from clusterbook.cards.clustering.wording import BLURRED, CRISP, against_chance
 from clusterbook.cards.model import Verdict
 from clusterbook.clustering.em import ModelFit
 from clusterbook.geometry.scaling import is_loggable
-from clusterbook.language import _, listing, ngettext, number
+from clusterbook.language import _, listing, ngettext, number, quoted
 from clusterbook.notes import Unavailable
 from clusterbook.validation.chance import Chance
 from clusterbook.validation.profiles import NumberProfile
@@ -53,6 +53,13 @@ def verdict(result: Clustering) -> Verdict:
         headline = ngettext(
             "The {k} cluster is real, but overlaps heavily", "The {k} clusters are real, but overlap heavily", k
         )
+    if isinstance(result.fit, ModelFit) and (pairs := result.fit.sharing_a_peak()):
+        text = _("No valley lies between some of them, so those may be parts of one group: {pairs}.")
+        shared = text.format(
+            pairs=listing(["–".join(str(result.cluster_names[at]) for at in pair) for pair in pairs], 6)
+        )
+        headline = _("The groups are real, but some clusters run together")
+        return Verdict(headline, _joined(evidence, _stability(result), shared), "caution")
     sure = isinstance(result.stability, Stability) and overlap != "heavy"
     return Verdict(headline.format(k=k), _joined(evidence, _stability(result)), "good" if sure else "caution")
 
@@ -128,7 +135,7 @@ def _handfuls(result: Clustering) -> str:
 def _skew(result: Clustering) -> str:
     data = result.data
     sliced = [
-        f'"{profile.column.name}"'
+        quoted(profile.column.name)
         for profile, logged, values in zip(result.profiles, data.scaling.logged, data.raw.T, strict=False)
         if isinstance(profile, NumberProfile) and isinstance(profile.eta2, float) and profile.eta2 >= _SLICED
         if not logged and is_loggable(values, data.weights)

@@ -9,7 +9,7 @@ from clusterbook.cards.model import Block
 
 def own_section(result: Clustering) -> tuple[Block, ...]:
     module = f"{__name__}.{result.settings.method}"
-    if result.settings.labels is not None or not find_spec(module):
+    if not find_spec(module):
         return ()
     blocks: tuple[Block, ...] = import_module(module).section(result, result.fit)
     return blocks

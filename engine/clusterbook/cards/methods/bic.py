@@ -37,7 +37,7 @@ def table(by_k: Mapping[int, Scores]) -> Grid | None:
 
     def cell(value: float | None) -> Value:
         if value is None:
-            return Unavailable(_("Too few rows to estimate this model."))
+            return Unavailable(_("A cluster had too few rows to be estimated."))
         return Cell(value, mark="best" if round(value - lowest, 6) == 0 else None)
 
     rows: list[list[Value]] = [[k, *(cell(scores.get(kind)) for kind in kinds)] for k, scores in by_k.items()]
