@@ -10,7 +10,7 @@ from clusterbook.arrays import Floats, Ints
 from clusterbook.clustering.fit import NOISE, Fit, Strength
 from clusterbook.clustering.trees.spanning import spanning_joins
 from clusterbook.clustering.trees.tree import Tree, assemble
-from clusterbook.geometry.metrics import Formula, distances
+from clusterbook.geometry.metrics import Formula, Metric, distances
 from clusterbook.geometry.space import Geometry, spans
 from clusterbook.kernels.compiler import kernel
 from clusterbook.kernels.lanes import WIDTH, bits, first_bit, store
@@ -86,8 +86,12 @@ def landscape(geometry: Geometry, min_points: int) -> Landscape:
     if len(geometry) > MOST_OBJECTS:
         text = _("DBSCAN and HDBSCAN take at most {limit} objects and the table has {count}: use a mixture or k-means.")
         raise Refusal(text.format(limit=number(MOST_OBJECTS), count=number(len(geometry))))
+    if on_squares := geometry.metric.is_euclidean:  # Only the order of the distances matters, so roots can wait.
+        geometry = replace(geometry, metric=Metric("squared"))
     cores = _core_distances(geometry, min(min_points, len(geometry)))
     tree = assemble(run_one(lambda: spanning_joins(geometry, cores), _("Building the tree")))
+    if on_squares:
+        cores, tree = np.sqrt(cores), replace(tree, heights=np.sqrt(tree.heights))
     return Landscape(min_points, cores, tree)
 
 
