@@ -19,7 +19,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from planted_blocks import OWN_KIND, planted
+from planted_blocks import OWN_KIND, expression, planted
 
 import clusterbook as cb
 from clusterbook.biclustering.blocks import mean_squared_residue
@@ -129,15 +129,16 @@ def noise(tables=20):
         "Lognormal": lambda random, shape: random.lognormal(size=shape),
         "Ratings 1–5": lambda random, shape: random.integers(1, 6, shape),
         "Sparse counts": lambda random, shape: random.poisson(0.2, shape),
+        "Counts with baselines": lambda random, shape: random.poisson(random.lognormal(2, 1.5, (shape[0], 1)), shape),
     }
     heading("Method", *draws)
     for method in OWN_KIND:
-        counts = []
+        alarms = []
         for draw in draws.values():
             samples = (pd.DataFrame(draw(np.random.default_rng(seed), (150, 25))) for seed in range(tables))
             results = (cb.bicluster(table, **options(method, 3)) for table in samples)
-            counts.append(sum(len(result.like_chance) < len(result.blocks) for result in results))
-        line(method, *(f"{count} of {tables}" for count in counts))
+            alarms.append(sum(len(result.like_chance) < len(result.blocks) for result in results))
+        line(method, *(f"{count} of {tables}" for count in alarms))
 
 
 def number():
@@ -152,6 +153,23 @@ def number():
         line(method, *(f"{hit} of {len(SEEDS)}" for hit in hits))
 
 
+def counts():
+    """Recovery of blocks in counts with a baseline for each row."""
+    variants = {
+        "transform = none": {"transform": "none"},
+        "Default": {},
+        "Rows standardised": {"standardize_rows": True},
+    }
+    heading("Method", *variants)
+    samples = [expression(seed=seed) for seed in SEEDS]
+    for method in ("plaid", "fabia", "bimax", "cheng_church"):
+        scores = [
+            [cb.consensus_score(cb.bicluster(one.table, **options(method, 3), **more), one.blocks) for one in samples]
+            for more in variants.values()
+        ]
+        line(method, *(f"{np.mean(each):.2f}" for each in scores))
+
+
 def large(height=20_000, width=500, count=5):
     heading("Method", "Table", "Recovery", "Seconds", "Peak memory, in matrices")
     for method, kind in OWN_KIND.items():
@@ -164,6 +182,6 @@ def large(height=20_000, width=500, count=5):
 
 
 if __name__ == "__main__":
-    studies = {study.__name__: study for study in (peers, noise, number, large)}
+    studies = {study.__name__: study for study in (peers, noise, number, counts, large)}
     for name in sys.argv[1:] or studies:
         studies[name]()

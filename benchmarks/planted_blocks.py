@@ -38,6 +38,21 @@ def planted(kind, height=200, width=40, *, count=3, share=0.18, noise=1.0, seed=
         for rows, columns in members:
             cells = np.ix_(rows, columns)
             values[cells] = _block(kind, values[cells], noise, random)
+    return _as_table(values, members)
+
+
+def expression(count=3, seed=0):
+    """Counts of 400 genes in 40 samples, with baselines and library sizes; a block is six times its baseline."""
+    random = np.random.default_rng(seed)
+    logs = random.normal(2, 1.5, (400, 1)) + random.normal(0, 0.25, 40)
+    genes, samples = random.permutation(400).reshape(-1, 50), random.permutation(40)[:36].reshape(-1, 9)
+    members = list(zip(genes[:count], samples[:count], strict=True))
+    for rows, columns in members:
+        logs[np.ix_(rows, columns)] += np.log(6)
+    return _as_table(random.poisson(np.exp(logs) * random.gamma(8, 1 / 8, logs.shape)), members)
+
+
+def _as_table(values, members):
     table = pd.DataFrame(values).add_prefix("c")
     return Planted(table, [(sorted(rows.tolist()), table.columns[columns].tolist()) for rows, columns in members])
 

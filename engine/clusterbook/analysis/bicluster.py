@@ -98,7 +98,7 @@ class Biclustering(BiclusterResult):
 
     @lazy
     def chance(self) -> list[float]:
-        """At most how often unrelated columns would hold a block as marked as each bicluster."""
+        """At most how often a table without biclusters would hold a block as marked as each bicluster."""
         return self.chance_test.bounds(self.blocks) if self.blocks else []
 
     @lazy
@@ -138,8 +138,8 @@ class Biclustering(BiclusterResult):
             notes.append(note("fewer_biclusters", text.format(asked=self._k, found=len(self.blocks))))
         if doubtful := self.like_chance:
             text = ngettext(
-                "{count} bicluster cannot be told from what a search finds in unrelated columns: number {numbers}.",
-                "{count} biclusters cannot be told from what a search finds in unrelated columns: numbers {numbers}.",
+                "{count} bicluster cannot be told from what a search finds by chance: number {numbers}.",
+                "{count} biclusters cannot be told from what a search finds by chance: numbers {numbers}.",
                 len(doubtful),
             )
             notes.append(warning("like_chance", text.format(count=len(doubtful), numbers=listing(doubtful))))

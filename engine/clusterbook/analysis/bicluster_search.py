@@ -1,18 +1,21 @@
 """What `bicluster` and `choose_biclusters` share: the data made ready, and the fits for some numbers of biclusters."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from clusterbook.analysis.result import Result, lazy
 from clusterbook.biclustering.bimax import is_binary
 from clusterbook.biclustering.blocks import Fit, mean_squared_residue
 from clusterbook.biclustering.methods import METHODS, fit_each
 from clusterbook.geometry.preparation import Needs, Prepared, prepare
+from clusterbook.geometry.scaling import is_loggable
 from clusterbook.language import _, number
 from clusterbook.notes import Note, note, warning
 from clusterbook.refusals import Refusal
 from clusterbook.settings.biclustering import BiclusterSettings
-from clusterbook.table import Table
+from clusterbook.table import Kind, Table
 from clusterbook.validation.bicluster_chance import ChanceTest, chance_test
 
 
@@ -34,14 +37,10 @@ def ready(table: Table, requested: BiclusterSettings, comparing: bool) -> tuple[
     """The settings that will run, the data, and the numbers of biclusters to fit: k alone, or all to compare."""
     settings = requested.effective()
     if not settings.takes_k:
-        return settings.changed(*_k_is_ignored(settings)), prepare(table, settings), range(1)
+        return *_prepared(table, settings.changed(*_k_is_ignored(settings)), least_rows=2), range(1)
     name = "k" if not comparing else "k_max" if settings.was_set("k_max") else "k_min"
     needed: int = getattr(settings, name)
-    data = prepare(table, settings, Needs(rows=max(2, needed)))
-    if settings.method == "bimax" and is_binary(data.raw):
-        as_it_is = note("binary_table", _("Every value is 0 or 1, so the table was taken as it is: 1 is high."))
-        settings = settings.changed(as_it_is, standardize=False, standardize_rows=False)
-        data = prepare(table, settings)
+    settings, data = _prepared(table, settings, least_rows=max(2, needed))
     height, width = data.matrix.shape
     most = min(height, width) if METHODS[settings.method].column_for_each else height
     if needed > most:
@@ -53,6 +52,39 @@ def ready(table: Table, requested: BiclusterSettings, comparing: bool) -> tuple[
         text = _("This table has room for {most} biclusters, so k_max = {asked} was lowered to that.")
         settings = settings.changed(note("clamped", text.format(most=most, asked=settings.k_max)), k_max=most)
     return settings, data, range(settings.k_min, settings.k_max + 1)
+
+
+def _prepared(table: Table, settings: BiclusterSettings, least_rows: int) -> tuple[BiclusterSettings, Prepared]:
+    """The data, and the settings as the kind of table has changed them."""
+    data = prepare(table, settings, Needs(rows=least_rows))
+    if settings.method == "bimax" and _holds_only_ones_and_zeros(data):
+        as_it_is = note("binary_table", _("Every value is 0 or 1, so the table was taken as it is: 1 is high."))
+        settings = settings.changed(as_it_is, standardize=False, standardize_rows=False)
+        data = prepare(table, settings)
+        # A gap that was filled with a mean takes its column's commoner value.
+        return settings, replace(data, raw=data.raw.round(), matrix=data.raw.round())
+    if settings.standardize and not settings.was_set("transform") and _is_like_counts(data):
+        text = _(
+            "Every column is skewed and non-negative, as counts are, so blocks were sought on a log scale. "
+            "Set transform = none to keep the original scale."
+        )
+        settings = settings.changed(note("log_scale", text), transform="log")
+        return settings, prepare(table, settings)
+    return settings, data
+
+
+def _holds_only_ones_and_zeros(data: Prepared) -> bool:
+    """Before its gaps were filled."""
+    given = (data.table.column(name).values[data.rows] for name in data.names)
+    return all(is_binary(values[~np.isnan(values)]) for values in given)
+
+
+def _is_like_counts(data: Prepared) -> bool:
+    """On their own scale, the few largest rows of such a table hide every block."""
+    return all(
+        column.kind is Kind.NUMBER and is_loggable(values, data.weights)
+        for column, values in zip(data.columns, data.raw.T, strict=True)
+    )
 
 
 def search(data: Prepared, ks: Sequence[int], settings: BiclusterSettings) -> list[Fit]:

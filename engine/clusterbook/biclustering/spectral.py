@@ -31,7 +31,7 @@ def spectral(whole: Floats, k: int, settings: BiclusterSettings, seed: int) -> F
     matrix = whole
     if settings.normalization == "log":
         kept_rows, kept_columns = (np.ones(length, bool) for length in matrix.shape)
-        logs = np.log(matrix + max(1 - matrix.min(), 0))
+        logs = np.log1p(matrix - min(matrix.min(), 1))
         normalised, dropped = logs - additive_fit(logs), 0
     else:
         weights, kept_rows, kept_columns = weights_of(matrix)

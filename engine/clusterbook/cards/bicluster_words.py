@@ -103,9 +103,14 @@ def only_chance(result: BiclusterResult) -> Verdict:
 
 
 def _remedy(result: BiclusterResult) -> str:
-    remedy = _(_WORDINGS[result.settings.method].remedy)
-    narrow = _("With so few columns even a real block is hard to prove; clustering the rows suits this table better.")
-    return f"{narrow} {remedy}" if len(result.data.names) < _NARROW else remedy
+    settings, first = result.settings, []
+    if len(result.data.names) < _NARROW:
+        first = [
+            _("With so few columns even a real block is hard to prove; clustering the rows suits this table better.")
+        ]
+    elif settings.standardize and not settings.standardize_rows and result.chance_test.rows_differ:
+        first = [_("Each row has a level or spread of its own, which can hide blocks: try standardize_rows = on.")]
+    return " ".join([*first, _(_WORDINGS[settings.method].remedy)])
 
 
 def _extent(result: Biclustering) -> str:
@@ -134,7 +139,13 @@ def methods_paragraph(result: BiclusterResult, *own_sentences: str) -> Text:
         "scores (Bell and Doksum 1965), with a Bonferroni bound over all possible blocks."
     )
     stability = _("Stability is the mean Jaccard index over {replicates} resamples of the rows.")
-    about_method = [_(_WORDINGS[settings.method].report), chance, stability if settings.stability else ""]
+    by_row = _("Since the rows had levels or spreads of their own, it also had to pass on scores within each row.")
+    about_method = [
+        _(_WORDINGS[settings.method].report),
+        chance,
+        by_row if result.chance_test.rows_differ else "",
+        stability if settings.stability else "",
+    ]
     sentences = [sentence.format(**fields) for sentence in about_method]
     return sections.methods_paragraph([*sections.data_sentences(result), *sentences, *own_sentences])
 

@@ -3,9 +3,10 @@
 import numpy as np
 import pandas as pd
 import pytest
-from planted_blocks import OWN_KIND, planted
+from planted_blocks import OWN_KIND, expression, planted
 
 import clusterbook as cb
+from clusterbook.cards.building import build_card
 
 SMALL = np.random.default_rng(0).uniform(1, 9, (8, 4))
 
@@ -69,3 +70,42 @@ def test_plaid_says_that_it_chooses_the_number_itself():
 def test_stability_that_cannot_be_measured_is_a_warning():
     choice = cb.choose_biclusters(np.eye(12), method="bimax", stability=True)
     assert choice.notes[0].code == "stability_unmeasured"
+
+
+class TestCounts:
+    def test_they_are_searched_on_a_log_scale(self):
+        sample = expression()
+        result = cb.bicluster(sample.table)
+        assert result.to_dict()["settings"]["transform"] == "log"
+        assert result.biclusters == cb.bicluster(np.log1p(sample.table), transform="none").biclusters
+        assert cb.consensus_score(result, sample.blocks) > 0.9
+        assert not result.like_chance
+
+    @pytest.mark.parametrize("options", [{"transform": "none"}, {"standardize": False}, {"method": "coclustering"}])
+    def test_they_keep_their_scale_where_it_is_wanted(self, options):
+        result = cb.bicluster(expression().table, **{"method": "bimax", "k": 2, **options})
+        assert not result.data.scaling.logged.any()
+
+    def test_one_column_of_another_kind_keeps_the_scale_of_all(self):
+        table = expression().table.assign(even=np.linspace(0, 1, 400))
+        assert not cb.bicluster(table, method="bimax", k=1).data.scaling.logged.any()
+
+    @pytest.mark.parametrize("method", OWN_KIND)
+    def test_baselines_alone_are_no_biclusters(self, method):
+        result = cb.bicluster(expression(count=0).table, method=method, k=3)
+        assert result.like_chance == list(result.numbers)
+
+    def test_the_remedy_for_baselines_works(self):
+        sample = expression()
+        assert "standardize_rows" in build_card(cb.bicluster(sample.table, method="bimax", k=3)).blocks[0].text
+        result = cb.bicluster(sample.table, method="bimax", k=3, standardize_rows=True)
+        assert cb.consensus_score(result, sample.blocks) > 0.8
+
+
+@pytest.mark.parametrize("missing", ["mean", "median"])
+def test_filled_gaps_leave_a_table_of_ones_and_zeros_as_it_is(missing):
+    values = np.zeros((10, 6))
+    values[:8, :3] = values[8:, 3:] = 1
+    values[0, 0] = values[1, 4] = np.nan
+    result = cb.bicluster(values, method="bimax", k=2, missing=missing)
+    assert result.biclusters == [(list(range(8)), ["0", "1", "2"]), ([8, 9], ["3", "4", "5"])]
