@@ -15,3 +15,6 @@ def compile_kernels() -> None:
         for metric in ("euclidean", "manhattan"):
             options = {"linkage": linkage, "metric": metric, "leaf_order": True, "mds": "nonmetric"}
             ANALYSES["cluster"].run(table, {"method": "hierarchical", "k": 2, "replicates": 10, **options}).to_dict()
+    # Only a long, narrow table takes the spanning tree's other path.
+    long = as_table(np.random.default_rng(0).normal(size=(10_000, 2)))
+    ANALYSES["cluster"].run(long, {"method": "hierarchical", "linkage": "single", "k": 2})

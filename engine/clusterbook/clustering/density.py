@@ -8,6 +8,7 @@ import numpy as np
 
 from clusterbook.arrays import Floats, Ints
 from clusterbook.clustering.fit import NOISE, Fit, Strength
+from clusterbook.clustering.trees.boruvka import boxes_help
 from clusterbook.clustering.trees.spanning import spanning_joins
 from clusterbook.clustering.trees.tree import Tree, assemble
 from clusterbook.geometry.metrics import Formula, Metric, distances
@@ -88,7 +89,8 @@ def landscape(geometry: Geometry, min_points: int) -> Landscape:
         raise Refusal(text.format(limit=number(MOST_OBJECTS), count=number(len(geometry))))
     if on_squares := geometry.metric.is_euclidean:  # Only the order of the distances matters, so roots can wait.
         geometry = replace(geometry, metric=Metric("squared"))
-    cores = _core_distances(geometry, min(min_points, len(geometry)))
+    measure = _core_distances_by_tree if boxes_help(geometry) else _core_distances
+    cores = measure(geometry, min(min_points, len(geometry)))
     tree = assemble(run_one(lambda: spanning_joins(geometry, cores), _("Building the tree")))
     if on_squares:
         cores, tree = np.sqrt(cores), replace(tree, heights=np.sqrt(tree.heights))
@@ -162,6 +164,21 @@ def _core_distances(geometry: Geometry, min_points: int) -> Floats:
         return nearest[:, -1].copy()
 
     return np.concatenate(run_each(cores, spans(len(points), blocks.size // 4), _("Measuring distances")))
+
+
+def _core_distances_by_tree(geometry: Geometry, min_points: int) -> Floats:
+    from scipy.spatial import KDTree
+
+    # Of the distinct points, since a k-d tree cannot split a pile of identical ones.
+    distinct, (_firsts, group) = geometry.distinct.points, geometry.twins
+    tree, copies, most = KDTree(distinct), np.bincount(group), range(1, min(min_points, len(distinct)) + 1)
+
+    def by_tree(some: slice) -> Floats:
+        apart, neighbours = tree.query(distinct[some], list(most))
+        enough = (np.cumsum(copies[neighbours], axis=1) >= min_points).argmax(axis=1)
+        return np.asarray(apart[np.arange(len(apart)), enough] ** 2)
+
+    return np.concatenate(run_each(by_tree, spans(len(distinct), 1000 * min_points), _("Measuring distances")))[group]
 
 
 @kernel

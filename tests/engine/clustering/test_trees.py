@@ -5,12 +5,14 @@ from scipy.cluster import hierarchy
 from scipy.spatial.distance import cdist, pdist
 
 import clusterbook as cb
+from clusterbook.clustering.density import landscape
 from clusterbook.clustering.hierarchical import build_tree
+from clusterbook.clustering.trees import boruvka
 from clusterbook.clustering.trees.leaf_order import optimal_order
 from clusterbook.geometry.metrics import Metric
 from clusterbook.geometry.space import NumericGeometry, euclidean
 from clusterbook.validation.cophenetic import cophenetic_correlation
-from sample_tables import codes, matrices, named, quick
+from sample_tables import codes, matrices, named, quick, same_partition
 
 LINKAGES = ["ward", "complete", "average", "single", "centroid", "median", "mcquitty"]
 each_linkage = pytest.mark.parametrize("linkage", LINKAGES)
@@ -82,3 +84,18 @@ def test_what_a_tree_remarks_on():
 def test_too_many_rows_are_refused():
     with pytest.raises(cb.Refusal, match=r"30,000.*k-means or PAM"):
         cb.cluster(np.random.default_rng(0).normal(size=(30_001, 2)), method="hierarchical", linkage="average", k=2)
+
+
+@pytest.mark.parametrize("decimals", [0, 1, 9])
+@pytest.mark.parametrize(("rows", "columns"), [(20, 2), (1100, 2), (2500, 5)])
+def test_boxes_give_the_tree_that_all_pairs_give(rows, columns, decimals, monkeypatch):
+    draws = np.random.default_rng(rows)
+    values = (draws.normal(size=(rows, columns)) + 9 * draws.integers(3, size=(rows, 1))).round(decimals)
+    found = []
+    for least in (10**9, 2):
+        monkeypatch.setattr(boruvka, "_LEAST_POINTS", least)
+        found.append((build_tree(euclidean(values), "single"), landscape(euclidean(values), 7)))
+    (tree, dense), (boxed_tree, boxed_dense) = found
+    assert np.allclose(tree.heights, boxed_tree.heights) and np.allclose(dense.tree.heights, boxed_dense.tree.heights)
+    assert np.allclose(dense.core_distances, boxed_dense.core_distances)
+    assert tree.is_tied_at(3) or same_partition(tree.cut(3), boxed_tree.cut(3))

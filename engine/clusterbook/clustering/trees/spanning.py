@@ -3,6 +3,7 @@
 import numpy as np
 
 from clusterbook.arrays import Floats, Ints
+from clusterbook.clustering.trees.boruvka import boruvka_joins, boxes_help
 from clusterbook.clustering.trees.tree import Joins, by_height, no_joins
 from clusterbook.geometry.metrics import Formula, distances
 from clusterbook.geometry.space import Geometry
@@ -16,8 +17,10 @@ from clusterbook.parallel import checkpoint, pulse
 def spanning_joins(geometry: Geometry, floors: Floats | None = None) -> Joins:
     """No distance from an object counts as less than its floor."""
     count, joins = len(geometry), no_joins(len(geometry))
-    barred = padded(np.zeros(count), np.inf)
-    floors = padded(np.zeros(count) if floors is None else floors)
+    floors = np.zeros(count) if floors is None else floors
+    if boxes_help(geometry):
+        return boruvka_joins(geometry.points, floors)
+    barred, floors = padded(np.zeros(count), np.inf), padded(floors)
     scratch = np.full_like(barred, np.inf), np.zeros_like(barred), np.empty_like(geometry.points[:1])
     _grow(
         geometry.metric.formula, in_blocks(geometry.points), np.arange(count), floors, barred, *scratch, joins, pulse()

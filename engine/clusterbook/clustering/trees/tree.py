@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from clusterbook.arrays import Floats, Ints
-from clusterbook.kernels.compiler import kernel
+from clusterbook.kernels.compiler import kernel, step
 
 
 class Joins(NamedTuple):
@@ -71,15 +71,21 @@ def by_height(joins: Joins) -> Joins:
     return Joins(joins.pairs[order], joins.heights[order])
 
 
+@step
+def root_of(parent: Ints, node: int) -> int:
+    """In a forest of sets, halving the path on the way."""
+    while parent[node] != node:
+        parent[node] = parent[parent[node]]
+        node = parent[node]
+    return node
+
+
 @kernel
 def _name_nodes(pairs: Ints, parent: Ints, merges: Ints, sizes: Ints, starts: Ints) -> None:
     count = len(pairs) + 1
     for merge in range(count - 1):
         for side in range(2):
-            node = pairs[merge, side]
-            while parent[node] != node:
-                parent[node] = parent[parent[node]]
-                node = parent[node]
+            node = root_of(parent, pairs[merge, side])
             merges[merge, side], parent[node] = node, count + merge
         if merges[merge, 0] > merges[merge, 1]:
             merges[merge, 0], merges[merge, 1] = merges[merge, 1], merges[merge, 0]
