@@ -100,7 +100,7 @@ class Geometry:
         return table[:, : len(self)]
 
     def nearest(self, matrix: Floats, skipping: Ints | None = None) -> tuple[Ints, Floats]:
-        """For each object, the first nearest row of `matrix` and its distance; `skipping` gives one row to pass over."""
+        """For each object, the first nearest row of `matrix` and its distance; `skipping` names a row to avoid."""
         points, blocks = self.metric.points(matrix), self.blocks
         skipped = padded(np.full(len(self), -1) if skipping is None else skipping).reshape(-1, WIDTH)
         found, least = np.empty_like(skipped), np.empty_like(skipped)
