@@ -1,16 +1,15 @@
 """Brings the translations in step with the source, and compiles them: `python update_translations.py`."""
 
+import ast
 from collections.abc import Iterator
 from pathlib import Path
 
 from babel.messages import Catalog
-from babel.messages.extract import extract_from_dir
 from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po, write_po
 
 PROJECT = Path(__file__).parent
 SOURCES = ("engine", "addin", "workbook_templates")
-KEYWORDS = {"_": None, "N_": None, "ngettext": (1, 2), "NP_": ((1, "c"), 2)}
 
 
 def catalogue_files() -> Iterator[Path]:
@@ -18,10 +17,17 @@ def catalogue_files() -> Iterator[Path]:
 
 
 def messages_in_source() -> Catalog:
+    """By the syntax tree: before Python 3.12, Babel's own extractor does not see calls inside f-strings."""
     found = Catalog()
-    for folder in SOURCES:
-        for _file, _line, message, _comments, context in extract_from_dir(PROJECT / folder, keywords=KEYWORDS):
-            found.add(message, context=context)
+    for file in (file for folder in SOURCES for file in (PROJECT / folder).rglob("*.py")):
+        for node in ast.walk(ast.parse(file.read_bytes())):
+            match node:
+                case ast.Call(ast.Name("_" | "N_"), [ast.Constant(str(message))]):
+                    found.add(message)
+                case ast.Call(ast.Name("NP_"), [ast.Constant(str(context)), ast.Constant(str(message))]):
+                    found.add(message, context=context)
+                case ast.Call(ast.Name("ngettext"), [ast.Constant(str(one)), ast.Constant(str(many)), _count]):
+                    found.add((one, many))
     return found
 
 

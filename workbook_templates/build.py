@@ -4,14 +4,16 @@ import csv
 import io
 import sys
 from collections.abc import Sequence
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 from xlsxwriter import Workbook
+from xlsxwriter.utility import quote_sheetname
 from xlsxwriter.worksheet import Worksheet
 
 from clusterbook.cards import palette
-from clusterbook.language import speaking
+from clusterbook.language import LANGUAGES, N_, _, speaking
 from clusterbook_excel.cells.settings_sheet import ColumnRole, StoredSettings
 from clusterbook_excel.live.shipped import TEMPLATES
 from clusterbook_excel.render.settings_sheet import draw_settings
@@ -21,89 +23,103 @@ Rows = Sequence[Sequence[object]]
 
 TOP = 5
 """The header's row, from 0: under three lines of advice, the data's source and an empty row."""
-PENGUIN_CREDIT = "Data: Palmer penguins (Gorman, Williams and Fraser 2014; Horst, Hill and Gorman 2020; CC0)."
-SYNTHETIC = "Synthetic data: drawn at random for this sample. They describe no real {subject}."
+PENGUIN_CREDIT = N_("Data: Palmer penguins (Gorman, Williams and Fraser 2014; Horst, Hill and Gorman 2020; CC0).")
 
 
 def build_templates(folder: Path) -> list[Path]:
     builders = {builder.__name__: builder for builder in (penguins, survey, expression, formulas, starter)}
-    for name, template in TEMPLATES.items():
+    files = []
+    for language, template in product(LANGUAGES, TEMPLATES.values()):
         content = io.BytesIO()
-        with speaking("en"), new_workbook(content) as book:
-            builders[name](book)
-        (folder / template.file_name).write_bytes(content.getvalue())
-    return [folder / template.file_name for template in TEMPLATES.values()]
+        with speaking(language), new_workbook(content) as book:
+            builders[template.name](book)
+            files.append(folder / template.file_name)
+        files[-1].write_bytes(content.getvalue())
+    return files
 
 
 def penguins(book: Workbook) -> None:
     advice = [
-        "1. Click any cell of the table, and open the Clusterbook tab.",
-        "2. Press Choose k to see how many clusters the four measurements support.",
-        "3. Set Clusters to 3 and press Cluster. Then compare the new column with the species.",
+        _("1. Click any cell of the table, and open the Clusterbook tab."),
+        _("2. Press Choose k to see how many clusters the four measurements support."),
+        _("3. Set Clusters to 3 and press Cluster. Then compare the new column with the species."),
     ]
-    _table(book, _sheet(book, "Penguins", advice, PENGUIN_CREDIT), _penguin_rows())
+    _table(book, _sheet(book, _("Penguins"), advice, _(PENGUIN_CREDIT)), _penguin_rows())
 
 
 def survey(book: Workbook) -> None:
     advice = [
-        "1. Look at the Clusterbook sheet: it gives each column a role, and picks Gower distance for the mixed types.",
-        "2. Come back here, and press Choose k on the Clusterbook tab.",
-        "3. Set Clusters to the number that it suggests, and press Cluster.",
+        _(
+            "1. Look at the Clusterbook sheet: it gives each column a role, and picks Gower distance for the mixed "
+            "types."
+        ),
+        _("2. Come back here, and press Choose k on the Clusterbook tab."),
+        _("3. Set Clusters to the number that it suggests, and press Cluster."),
     ]
-    rows, source = _survey_rows(seed=7, first_number=1), SYNTHETIC.format(subject="people")
-    _table(book, _sheet(book, "Survey", advice, source), rows)
+    rows = _survey_rows(seed=7, first_number=1)
+    source = _("Synthetic data: drawn at random for this sample. They describe no real people.")
+    _table(book, _sheet(book, _("Survey"), advice, source), rows)
     later = [
-        "1. Cluster the sheet Survey first. You can type your own names for the clusters on its card.",
-        "2. Click any cell of this table.",
-        "3. Press Assign new rows.",
+        _("1. Cluster the sheet Survey first. You can type your own names for the clusters on its card."),
+        _("2. Click any cell of this table."),
+        _("3. Press Assign new rows."),
     ]
-    _table(book, _sheet(book, "New answers", later, source), _survey_rows(seed=8, first_number=401)[:21])
+    _table(book, _sheet(book, _("New answers"), later, source), _survey_rows(seed=8, first_number=401)[:21])
     roles = {
-        "Respondent": "label",
-        "Shops": "ordinal",
-        "Channel": "categorical",
-        "Age": "describe",
-        "Region": "describe",
+        _("Respondent"): "label",
+        _("Shops"): "ordinal",
+        _("Channel"): "categorical",
+        _("Age"): "describe",
+        _("Region"): "describe",
     }
-    values = {"run.sheet": "Survey", "data.missing": "median", "clustering.method": "pam", "clustering.metric": "gower"}
+    values = {
+        "run.sheet": _("Survey"),
+        "data.missing": "median",
+        "clustering.method": "pam",
+        "clustering.metric": "gower",
+    }
     columns = [
-        ColumnRole(str(name), roles.get(str(name), "use"), "<".join(_HOW_OFTEN) * (name == "Shops")) for name in rows[0]
+        ColumnRole(str(name), roles.get(str(name), "use"), "<".join(map(_, _HOW_OFTEN)) * (name == _("Shops")))
+        for name in rows[0]
     ]
     draw_settings(book, StoredSettings(values, tuple(columns)))
 
 
 def expression(book: Workbook) -> None:
     advice = [
-        "1. Click any cell of the table, and open the Clusterbook tab.",
-        "2. Press Bicluster. Plaid, the default method, finds the number of biclusters by itself.",
-        "3. Scroll down its card to the heat map: three blocks of 25 genes and 6 samples were planted.",
+        _("1. Click any cell of the table, and open the Clusterbook tab."),
+        _("2. Press Bicluster. Plaid, the default method, finds the number of biclusters by itself."),
+        _("3. Scroll down its card to the heat map: three blocks of 25 genes and 6 samples were planted."),
     ]
     random = np.random.default_rng(11)
     levels = random.normal(8, 0.5, (200, 30))
     genes, samples = random.permutation(200), random.permutation(30)
     for block in range(3):
         levels[np.ix_(genes[25 * block : 25 * (block + 1)], samples[6 * block : 6 * (block + 1)])] += 3
-    header = ["Gene", *(f"Sample {number}" for number in range(1, 31))]
-    rows = [header, *([f"Gene {number}", *row] for number, row in enumerate(levels.round(2).tolist(), 1))]
-    _table(book, _sheet(book, "Expression", advice, SYNTHETIC.format(subject="genes")), rows)
-    values = {"run.analysis": "bicluster", "run.sheet": "Expression"}
-    draw_settings(book, StoredSettings(values, tuple(ColumnRole(name) for name in header)))
+    header = [_("Gene"), *(_("Sample {number}").format(number=number) for number in range(1, 31))]
+    name = _("Gene {number}")
+    rows = [header, *([name.format(number=number), *row] for number, row in enumerate(levels.round(2).tolist(), 1))]
+    source = _("Synthetic data: drawn at random for this sample. They describe no real genes.")
+    _table(book, _sheet(book, _("Expression"), advice, source), rows)
+    values = {"run.analysis": "bicluster", "run.sheet": _("Expression")}
+    draw_settings(book, StoredSettings(values, tuple(ColumnRole(heading) for heading in header)))
 
 
 def formulas(book: Workbook) -> None:
     advice = [
-        "1. Columns G to K hold formulas, each in its top cell. They need the add-in and Excel for Windows.",
-        "2. The sheet Tour has the others. Change k in its yellow cell, and all of them follow.",
-        "3. Before you send such a workbook to someone without the add-in, press Formulas to values.",
+        _("1. Columns G to K hold formulas, each in its top cell. They need the add-in and Excel for Windows."),
+        _("2. The sheet Tour has the others. Change k in its yellow cell, and all of them follow."),
+        _("3. Before you send such a workbook to someone without the add-in, press Formulas to values."),
     ]
     rows = [[row[0], *row[2:6]] for row in _penguin_rows()]
-    sheet = _sheet(book, "Penguins", advice, PENGUIN_CREDIT)
+    sheet = _sheet(book, _("Penguins"), advice, _(PENGUIN_CREDIT))
     _table(book, sheet, rows)
-    table, species = f"$A${TOP + 1}:$E${TOP + len(rows)}", f"Penguins!$A${TOP + 1}:$A${TOP + len(rows)}"
+    birds, tour = quote_sheetname(sheet.name), quote_sheetname(_("Tour"))
+    table, species = f"$A${TOP + 1}:$E${TOP + len(rows)}", f"{birds}!$A${TOP + 1}:$A${TOP + len(rows)}"
     sheet.set_column(6, 10, 12)
     for column, name in {6: "CLUSTER", 7: "CLUSTER_SILHOUETTE_ROWS", 9: "CLUSTER_MDS"}.items():
-        sheet.write_dynamic_array_formula(TOP, column, TOP, column, f"={name}({table},Tour!$B$1)", None, "")
-    data = f"Penguins!{table}"
+        sheet.write_dynamic_array_formula(TOP, column, TOP, column, f"={name}({table},{tour}!$B$1)", None, "")
+    data = f"{birds}!{table}"
     _tour(
         book,
         {
@@ -120,7 +136,7 @@ def formulas(book: Workbook) -> None:
             f"=CLUSTER_CONTRIBUTION({data},B1)": 6,
             f"=CLUSTER_STABILITY({data},B1)": 12,
             f'=CLUSTER_COMPARE({data},"k_max=6")': 7,
-            f"=CLUSTER_DISTANCES(Penguins!$A${TOP + 1}:$E${TOP + 4})": 5,
+            f"=CLUSTER_DISTANCES({birds}!$A${TOP + 1}:$E${TOP + 4})": 5,
             f"=CLUSTER_NOTES({data},B1)": 1,
         },
     )
@@ -128,11 +144,13 @@ def formulas(book: Workbook) -> None:
 
 def starter(book: Workbook) -> None:
     advice = [
-        f"1. Paste your table into cell A{TOP + 1}: a row of headings, then one row for each case.",
-        "2. On the Clusterbook tab, press Choose k. The Clusterbook sheet has every setting.",
-        "3. Set Clusters, and press Cluster.",
+        _("1. Paste your table into cell {cell}: a row of headings, then one row for each case.").format(
+            cell=f"A{TOP + 1}"
+        ),
+        _("2. On the Clusterbook tab, press Choose k. The Clusterbook sheet has every setting."),
+        _("3. Set Clusters, and press Cluster."),
     ]
-    _sheet(book, "Data", advice, "")
+    _sheet(book, _("Data"), advice, "")
     draw_settings(book, StoredSettings())
 
 
@@ -156,10 +174,10 @@ def _table(book: Workbook, sheet: Worksheet, rows: Rows) -> None:
 
 def _tour(book: Workbook, heights: dict[str, int]) -> None:
     """Each formula as text, with its result beside it and that many rows for the result to spill into."""
-    sheet = book.add_worksheet("Tour")
+    sheet = book.add_worksheet(_("Tour"))
     sheet.set_column(0, 0, 78)
     sheet.set_column(1, 14, 17)
-    sheet.write(0, 0, "k, from 2 to 10", book.add_format({"bold": True}))
+    sheet.write(0, 0, _("k, from 2 to 10"), book.add_format({"bold": True}))
     sheet.write(0, 1, 3, book.add_format({"bg_color": palette.MARKS["input"], "border": 1}))
     row = 2
     for formula, height in heights.items():
@@ -176,9 +194,16 @@ def _penguin_rows() -> list[list[object]]:
         return [[value(text) for text in row] for row in csv.reader(file)]
 
 
-_STATEMENTS = ("Price matters", "I use coupons", "Quality first", "I trust brands", "I like novelty", "I save time")
-_HOW_OFTEN = ("Rarely", "Monthly", "Weekly", "Daily")
-_CHANNELS = ("Discounter", "Specialist", "Online", "Corner shop")
+_STATEMENTS = (
+    N_("Price matters"),
+    N_("I use coupons"),
+    N_("Quality first"),
+    N_("I trust brands"),
+    N_("I like novelty"),
+    N_("I save time"),
+)
+_HOW_OFTEN = (N_("Rarely"), N_("Monthly"), N_("Weekly"), N_("Daily"))
+_CHANNELS = (N_("Discounter"), N_("Specialist"), N_("Online"), N_("Corner shop"))
 # Each segment's size, mean rating of each statement from 1 to 5, usual frequency, and mean age.
 _SEGMENTS = (
     (130, (4.7, 4.5, 2.3, 2.0, 2.0, 2.6), 2, 46),
@@ -196,13 +221,13 @@ def _survey_rows(seed: int, first_number: int) -> Rows:
             answers.append(
                 [
                     *(None if random.random() < 0.02 else rating for rating in ratings),
-                    _HOW_OFTEN[int(np.clip(round(random.normal(frequency, 0.5)), 0, 3))],
-                    channel if random.random() < 0.85 else str(random.choice(_CHANNELS)),
+                    _(_HOW_OFTEN[int(np.clip(round(random.normal(frequency, 0.5)), 0, 3))]),
+                    _(channel if random.random() < 0.85 else str(random.choice(_CHANNELS))),
                     None if random.random() < 0.03 else max(18, round(random.normal(age, 9))),
-                    str(random.choice(["North", "South", "East", "West"])),
+                    str(random.choice([_("North"), _("South"), _("East"), _("West")])),
                 ]
             )
-    header = ["Respondent", *_STATEMENTS, "Shops", "Channel", "Age", "Region"]
+    header = [_("Respondent"), *map(_, _STATEMENTS), _("Shops"), _("Channel"), _("Age"), _("Region")]
     order = random.permutation(len(answers))
     return [header, *([f"R{number:03}", *answers[person]] for number, person in enumerate(order, first_number))]
 

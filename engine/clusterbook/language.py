@@ -81,4 +81,6 @@ def listing(items: Iterable[object], most: int = 8) -> str:
         words[most - 1 :] = [_("{count} more").format(count=number(len(words) - most + 1))]
     if len(words) < 2:
         return "".join(words)
-    return _("{first} and {last}").format(first=", ".join(words[:-1]), last=words[-1])
+    # Commas could not be told from those inside "Income, USD" or a decimal such as 9,5.
+    between = "; " if any(re.search(r", |^-?\d+,\d", word) for word in words) else ", "
+    return _("{first} and {last}").format(first=between.join(words[:-1]), last=words[-1])

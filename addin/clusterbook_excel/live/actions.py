@@ -3,7 +3,7 @@
 from contextlib import ExitStack
 
 from clusterbook.catalogue import ANALYSES
-from clusterbook.language import _, listing
+from clusterbook.language import _, listing, quoted
 from clusterbook.refusals import Refusal, folded
 from clusterbook_excel.cells.areas import Area
 from clusterbook_excel.cells.finding import SETTINGS_SHEET, find_table
@@ -108,7 +108,7 @@ def remove_this_run(excel: Excel) -> None:
         raise Refusal(_("The workbook's structure is protected: unprotect it on the Review tab."))
     if sum(sheet.visible and sheet.name not in removal.sheets for sheet in workbook.sheets()) == 0:
         raise Refusal(_("A workbook must keep one visible sheet: close this one without saving instead."))
-    sheets = listing(f'"{name}"' for name in removal.sheets)
+    sheets = listing(map(quoted, removal.sheets))
     question = _("Delete {sheets}? This cannot be undone.").format(sheets=sheets)
     if removal.sheet and removal.areas:
         workbook.require_unprotected(removal.sheet)

@@ -5,7 +5,7 @@ from importlib.metadata import distribution
 from importlib.resources import files
 from pathlib import Path
 
-from clusterbook.language import N_
+from clusterbook.language import N_, current_language
 
 ADD_IN = "clusterbook.xlam"
 """Its name once installed, whatever its language."""
@@ -19,7 +19,7 @@ class Template:
 
     @property
     def file_name(self) -> str:
-        return f"{self.name}.xlsx"
+        return f"{self.name}.{current_language()}.xlsx"
 
 
 TEMPLATES = {

@@ -12,7 +12,7 @@ from xlsxwriter import Workbook
 from clusterbook.analysis.assign import Assignment
 from clusterbook.analysis.model import Model
 from clusterbook.cards import palette
-from clusterbook.cards.lettering import line_count, line_height
+from clusterbook.cards.lettering import line_count, line_height, text_width
 from clusterbook.cards.model import Cell
 from clusterbook.cards.stored_model import gaps_sentence
 from clusterbook.clustering.fit import NearestRepresentative
@@ -20,7 +20,7 @@ from clusterbook.geometry.answers import Answers
 from clusterbook.language import _, ngettext, number
 from clusterbook.notes import Unavailable
 from clusterbook.table import Kind, headings
-from clusterbook_excel.render.page import Look, Page
+from clusterbook_excel.render.page import INDENT, PADDING, Look, Page
 from clusterbook_excel.render.prose import marked
 from clusterbook_excel.render.scoring_example import (
     Saved,
@@ -37,7 +37,7 @@ from clusterbook_excel.render.sheet import new_workbook
 
 MOST_COLUMNS, MOST_CLUSTERS = 200, 50
 _MOST_ROWS, _FEWEST_ROWS, _MOST_FORMULAS = 500, 20, 40_000
-_WIDTHS = {CLUSTER: 90, NAME: 270, FLAG: 230}
+_NAME_WIDTHS = 270, 520
 _PASTE_WIDTH, _SPARE_COLUMNS = 100, 30
 _PASTED = Look(align="center")
 _HEADER = Look(bold=True, fill=palette.HEADER, valign="bottom", wrap=True)
@@ -125,6 +125,12 @@ def _draw_model(page: Page, plan: Plan) -> None:
             page.write(row, plan.column("distance", at), value)
 
 
+def _widths(model: Model) -> dict[int, int]:
+    """In pixels, of the columns of results."""
+    longest = max(text_width(cluster.name, Look().size) for cluster in model.clusters) + PADDING + INDENT
+    return {CLUSTER: 90, NAME: int(np.clip(longest, *_NAME_WIDTHS)), FLAG: 230}
+
+
 def _draw_advice(page: Page, plan: Plan, rows: int) -> None:
     how = _(
         "Paste your table over the yellow headings on the right, with its own headings. Its columns may come in any "
@@ -144,7 +150,7 @@ def _draw_advice(page: Page, plan: Plan, rows: int) -> None:
         ],
         plan.top,
     ):
-        lines = line_count(text, sum(_WIDTHS.values()) - 10, look.size, look.bold)
+        lines = line_count(text, sum(_widths(plan.model).values()) - 10, look.size, look.bold)
         page.sheet.set_row_pixels(row, lines * line_height(look.size) + 8)
         page.fill(range(row, row + 1), range(FLAG + 1), text, look._replace(wrap=True))
     alert = Look(bold=True, colour=palette.ALERT)
@@ -195,7 +201,7 @@ def _draw_header(page: Page, plan: Plan, example: Assignment) -> None:
 
 def _finish(page: Page, plan: Plan) -> None:
     sheet, margin = page.sheet, plan.column("margin")
-    for column, width in _WIDTHS.items():
+    for column, width in _widths(plan.model).items():
         sheet.set_column_pixels(column, column, width)
     sheet.set_column(FLAG + 1, margin - 1, None, None, {"hidden": True})
     sheet.set_column_pixels(margin, margin, 12)

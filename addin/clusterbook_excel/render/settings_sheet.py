@@ -29,7 +29,7 @@ from clusterbook_excel.render.page import Look, Page
 from clusterbook_excel.render.sheet import new_workbook
 
 # In pixels: key, value, default, help, a gap, column, role, levels, a gap, and the legend of roles.
-_WIDTHS = (215, 110, 105, 440, 20, 170, 95, 200, 20, 90, 480)
+_WIDTHS = (215, 110, 105, 440, 20, 170, 95, 300, 20, 90, 620)
 _HELP, _LEGEND = 3, 9
 _SPARE_ROLE_ROWS = 5
 

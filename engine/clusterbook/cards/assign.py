@@ -110,7 +110,7 @@ def _shares_chart(result: Assignment) -> Chart | None:
     reading = _("With few new rows, shares differ a good deal by chance alone.")
     x, y = Axis(_("Cluster")), Axis(_("Share"), format="percent")
     categories = [str(cluster.label) for cluster in clusters]
-    return Chart(_("Shares then and now"), reading, "column", x, y, series, categories, height=0.7)
+    return Chart(_("Shares then and now"), reading, "column", x, y, series, categories)
 
 
 def _flags(result: Assignment) -> Grid | None:

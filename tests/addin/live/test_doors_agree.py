@@ -27,7 +27,7 @@ def added_column(sheet):
     ],
 )
 def test_all_four_doors(excel, built, capsys, chosen):
-    file, options = built / "penguins.xlsx", {"k": 3} | {name: value for name, (_label, value) in chosen.items()}
+    file, options = built / "penguins.en.xlsx", {"k": 3} | {name: value for name, (_label, value) in chosen.items()}
     in_python = cb.cluster(pd.read_excel(file, skiprows=5, engine="calamine"), **options).to_dict()
 
     assert main(["cluster", str(file), "--json", *(f"--{name}={value}" for name, value in options.items())]) == 0
@@ -50,9 +50,9 @@ def test_all_four_doors(excel, built, capsys, chosen):
 
 
 def test_the_ribbon_and_run_follow_the_surveys_settings_sheet_to_its_four_segments(excel, built, tmp_path):
-    sheet = excel.open(built / "survey.xlsx").ActiveSheet
+    sheet = excel.open(built / "survey.en.xlsx").ActiveSheet
     assert excel.press("cluster") == []
-    assert main(["run", str(built / "survey.xlsx"), "--out", str(tmp_path / "out.xlsx")]) == 0
+    assert main(["run", str(built / "survey.en.xlsx"), "--out", str(tmp_path / "out.xlsx")]) == 0
     *_others, by_command = (
         openpyxl.load_workbook(tmp_path / "out.xlsx").worksheets[0].iter_cols(min_row=7, values_only=True)
     )
@@ -61,13 +61,13 @@ def test_the_ribbon_and_run_follow_the_surveys_settings_sheet_to_its_four_segmen
 
 
 def test_the_expression_sample_gives_its_three_planted_blocks(built, capsys):
-    assert main(["run", str(built / "expression.xlsx"), "--json"]) == 0
+    assert main(["run", str(built / "expression.en.xlsx"), "--json"]) == 0
     blocks = json.loads(capsys.readouterr().out)["biclusters"]
     assert [(len(block["rows"]), len(block["columns"])) for block in blocks] == [(25, 6)] * 3
 
 
 def test_the_starter_takes_a_pasted_table(excel, built, penguin_rows):
-    sheet = excel.open(built / "starter.xlsx").ActiveSheet
+    sheet = excel.open(built / "starter.en.xlsx").ActiveSheet
     assert len(excel.press("cluster")) == 1
     excel.fill("A6", penguin_rows)
     excel.choose("clustering.k", "3")
@@ -77,10 +77,10 @@ def test_the_starter_takes_a_pasted_table(excel, built, penguin_rows):
 
 @pytest.mark.parametrize("k", [3.0, 10.0])
 def test_every_formula_of_the_tour_has_room_for_its_answer(excel, built, k):
-    book = excel.open(built / "formulas.xlsx")
+    book = excel.open(built / "formulas.en.xlsx")
     book.Worksheets("Tour").Range("B1").Value = k
     for sheet in book.Worksheets:
-        written = openpyxl.load_workbook(built / "formulas.xlsx")[sheet.Name].iter_rows()
+        written = openpyxl.load_workbook(built / "formulas.en.xlsx")[sheet.Name].iter_rows()
         for cell in (cell for row in written for cell in row if cell.data_type == "f"):
             shown = excel.enter(cell.value.text, cell.coordinate, on=sheet)
             assert not isinstance(shown, VBAErrorValue), cell.value.text
