@@ -81,9 +81,9 @@ def fingerprint(task: Task) -> str:
 
 def finished_earlier(task: Task) -> list[Report]:
     """The reports of an earlier run of this very task. Any other file in the way is a refusal."""
-    if task.destination is None or not task.destination.exists():
+    if task.destination is None:
         return []
-    if task.may_replace:
+    if task.may_replace or not task.destination.exists():
         check_replaceable(task.destination)
         return []
     try:

@@ -36,7 +36,7 @@ def _cut(sheet: SheetCells, senses: Senses) -> Iterator[Area]:
         part = _part(sheet, senses, area)
         strips = runs(np.asarray(part.any(axis=0)))
         # Nobody lays tables side by side in a text file: an empty column there is just that.
-        strips = [(strips[0][0], strips[-1][1])] if sheet.is_text and strips else strips
+        strips = [(strips[0][0], strips[-1][1])] if sheet.field_counts is not None and strips else strips
         for left, right in strips:
             strip = Area(area.top, area.left + left, area.bottom, area.left + right - 1)
             for top, bottom in _tables_down(sheet, part[:, left:right], strip):

@@ -93,7 +93,8 @@ def _around(sheet: SheetCells, cell: Area | None, runs: Sequence[RunRecord]) -> 
     candidates = _candidates(tables, cell)
     # A result that filled the empty column between two blocks must not join them.
     gaps = _still_in_place(sheet, [run for run in runs if run.fills_gap])
-    blocks = {} if candidates else find_blocks(sheet, gaps, _still_in_place(sheet, runs))
+    settled = candidates and (cell or candidates[0].holds(sheet.area))
+    blocks = {} if settled else find_blocks(sheet, gaps, _still_in_place(sheet, runs))
     candidates = candidates or _candidates(blocks, cell)
     if cell and not any(len(area.rows) > 1 for area in candidates):
         # The cell is on a title, a note or the rim of a table.
@@ -104,7 +105,11 @@ def _around(sheet: SheetCells, cell: Area | None, runs: Sequence[RunRecord]) -> 
     if not candidates:
         raise NoTable(_('The sheet "{sheet}" holds no table of two or more columns.').format(sheet=sheet.name))
     found = read_table(sheet, candidates[0])
-    return found if cell else _with_notes(found, _rivals(sheet, candidates[0], candidates[1:]))
+    used = candidates[0]
+    notes = _cut_short(found, used) if used in tables and used.bottom == found.area.bottom else []
+    if not (cell or notes):
+        notes = _rivals(sheet, used, [area for area in _candidates(tables | blocks, None) if area != used])
+    return _with_notes(found, notes)
 
 
 def _with_notes(found: FoundTable, notes: Sequence[Note]) -> FoundTable:
@@ -112,7 +117,7 @@ def _with_notes(found: FoundTable, notes: Sequence[Note]) -> FoundTable:
 
 
 def _cut_short(found: FoundTable, area: Area) -> list[Note]:
-    """A range that was stored or typed for a shorter table would drop the new rows unseen."""
+    """A stored range, or a Table that did not grow over pasted rows, would drop the new rows unseen."""
     last, *below = found.sheet.senses(replace(found.area, top=area.bottom, bottom=area.bottom + 2))
     if not (last.any() and all(np.count_nonzero(row == last) > len(last) / 2 for row in below)):
         return []
@@ -132,8 +137,10 @@ def _rivals(sheet: SheetCells, chosen: Area, others: list[Area]) -> list[Note]:
     others = [area for area in others if len(area.rows) > _FEWEST_ROWS]
     if not others:
         return []
-    text = _("The largest table on the sheet was used, {used}, and not {others}; give a range to use other cells.")
-    kindred = any(area.bottom == chosen.bottom or area.columns == chosen.columns for area in others)
+    text = _("The table at {used} was used, and not {others}; give a range to use other cells.")
+    kindred = any(
+        area.bottom == chosen.bottom or area.columns == chosen.columns or area.size > chosen.size for area in others
+    )
     words = text.format(used=place_name(sheet, chosen), others=listing(others, 4))
     return [(warning if kindred else note)("other_tables", words)]
 

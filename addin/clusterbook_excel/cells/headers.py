@@ -10,11 +10,12 @@ from clusterbook.refusals import folded
 from clusterbook.table.meanings import Sense
 from clusterbook.table.values import written
 from clusterbook_excel.cells.areas import Area, column_letter
+from clusterbook_excel.cells.number_row import YEARS, NumberRow
 from clusterbook_excel.cells.shapes import SAMPLE_ROWS, Senses, Shape, is_value
 from clusterbook_excel.cells.sheet import Loose, SheetCells
 
 _DEEPEST_HEADER = 40
-_YEARS = range(1800, 2201)
+_DEEPEST_LEGEND = 2  # Qualtrics exports the wording and then an import ID.
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class Top:
     band_row: int | None = None
     """The upper of two header rows."""
     of_numbers: bool = False
-    legend_row: int | None = None
+    legend_rows: Sequence[int] = ()
     """Units or the wording of questions, between the header and the data."""
 
 
@@ -46,8 +47,10 @@ def find_top(sheet: SheetCells, rows: Sequence[int], columns: Sequence[int]) -> 
     if header == start and not any(merge.top == band and merge.left > columns[0] for merge in sheet.merges):
         band = None
     of_numbers = not head.shape.names_in(senses[header]) and head.counts(header)
-    units = rows[header + 1] if header + 2 < len(rows) and head.is_legend(header + 1) else None
-    return Top((units or rows[header]) + 1, rows[header], band, of_numbers, units)
+    last = header
+    while last + 2 < len(rows) and last - header < _DEEPEST_LEGEND and head.is_legend(last + 1):
+        last += 1
+    return Top(rows[last] + 1, rows[header], band, of_numbers, rows[header + 1 : last + 1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +97,7 @@ class _Head:
     def _names_among_numbers(self, row: int) -> bool:
         """Such as "Area | Population | 2020 | 2021"."""
         numbers = self._numbers(row)[self.senses[row] == Sense.NUMBER]
-        return bool(self.shape.names_in(self.senses[row])) and all(value in _YEARS for value in numbers.tolist())
+        return bool(self.shape.names_in(self.senses[row])) and all(value in YEARS for value in numbers.tolist())
 
     def _heads_words(self, row: int) -> bool:
         """Words with nothing over the values, as a band has, or with only names that read as missing, such as Na."""
@@ -119,25 +122,18 @@ class _Head:
         return not is_value(senses).any() and 2 * self.shape.names_in(senses) >= numeric > 1
 
     def counts(self, row: int) -> bool:
-        """Whether the row's numbers name columns: years, or steps such as 0, 2, 4 that are unlike the data below."""
+        """Whether the row's numbers name columns: years, steps such as 0, 2, 4, or the numbers of samples."""
         where = (self.senses[row] == Sense.NUMBER) & self.shape.numbers
         names, body = self._numbers(row)[where], np.fmin.reduce(self.readings[row + 1 :, where], axis=2)
         body[self.senses[row + 1 :, where] != Sense.NUMBER] = np.nan
         if len(names) < 2 or len(body) < 2 or 2 * len(names) <= np.count_nonzero(self.shape.numbers):
             return False
-        steps = np.diff(names)
-        in_order, even = (steps > 0).all() or (steps < 0).all(), len(steps) > 1 and np.allclose(steps, steps[0])
-        outside = ~((names >= np.fmin.reduce(body)) & (names <= np.fmax.reduce(body)))
-        whole_over_fractions = (names % 1 == 0) & ((body % 1 > 0).sum(axis=0) > 0.8 * np.isfinite(body).sum(axis=0))
-        if all(name in _YEARS for name in names.tolist()):
-            return bool((outside | whole_over_fractions).all() or (in_order and even and abs(steps[0]) in (1, 5, 10)))
-        # Any row may lie outside the range of a few others.
-        unlike = whole_over_fractions | (outside & (len(body) >= 10))
+        numbers = NumberRow(names, body)
+        if np.isin(names, YEARS).all():
+            return numbers.are_years()
         labelled = bool(self.shape.words.any())
-        blank_corner = not self.senses[row, 0] and (self.senses[row + 1 :, 0] == Sense.TEXT).all()
-        if not in_order or len(names) < 3:
-            return False
-        return bool((even and unlike.mean() > 0.6) or (labelled and whole_over_fractions.all()) or blank_corner)
+        blank_corner = not self.senses[row, 0] and bool((self.senses[row + 1 :, 0] == Sense.TEXT).all())
+        return len(names) > 2 and (numbers.are_steps(blank_corner) or (labelled and numbers.are_codes(blank_corner)))
 
     def _numbers(self, row: int) -> np.ndarray:
         return np.asarray(np.fmin.reduce(self.readings[row], axis=1))
@@ -161,7 +157,9 @@ def column_names(sheet: SheetCells, top: Top, columns: Sequence[int]) -> list[st
         names = [name or above for name, above in zip(names, own, strict=True)]
         names = _told_apart(names, [f"{band} {name}".strip() for band, name in zip(bands, names, strict=True)])
     letters = [column_letter(column) for column in columns]
-    names = [name or letter for name, letter in zip(names, letters, strict=True)]
+    given = set(map(folded, names))
+    stand_ins = [f"({letter})" if folded(letter) in given else letter for letter in letters]
+    names = [name or stand_in for name, stand_in in zip(names, stand_ins, strict=True)]
     while len(set(map(folded, names))) < len(names):
         names = _told_apart(names, [f"{name} ({letter})" for name, letter in zip(names, letters, strict=True)])
     return names

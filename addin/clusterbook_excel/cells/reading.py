@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from clusterbook.arrays import Ints
+from clusterbook.arrays import Bools, Ints
 from clusterbook.language import _, listing, ngettext
 from clusterbook.notes import Note, note
 from clusterbook.refusals import Refusal
@@ -47,8 +47,9 @@ def read_table(sheet: SheetCells, area: Area, columns: Sequence[int] | None = No
     if excel_table:
         area = area.overlap(_body_and_header(excel_table)) or area
     rows, places, senses = _filled_part(sheet, area, columns)
-    top = _declared_top(sheet, area, excel_table) or find_top(sheet, rows[:SAMPLE_ROWS].tolist(), places.tolist())
-    below = rows >= top.first_row
+    first_rows = _without_preamble(sheet, rows[:SAMPLE_ROWS], senses[:SAMPLE_ROWS])
+    top = _declared_top(sheet, area, excel_table) or find_top(sheet, first_rows.tolist(), places.tolist())
+    below = (rows >= top.first_row) & ~_repeats_header(sheet, top, rows, places, senses)
     rows, senses = rows[below], senses[below]
     if not excel_table:
         kept = _without_remarks(senses)
@@ -59,6 +60,7 @@ def read_table(sheet: SheetCells, area: Area, columns: Sequence[int] | None = No
     if not len(rows):
         raise NoTable(_("{place} has no rows of data: choose a table with rows.").format(place=place_name(sheet, area)))
     if top.header_row:
+        _check_field_counts(sheet, top.header_row, rows, places[used])
         used |= sheet.senses(replace(area, top=top.header_row, bottom=top.header_row))[0, places - area.left] != 0
     kept_columns = tuple(places[used].tolist())
     extent = Area(top.header_row or int(rows[0]), kept_columns[0], int(rows[-1]), kept_columns[-1])
@@ -114,6 +116,44 @@ def _declared_top(sheet: SheetCells, area: Area, table: ExcelTable | None) -> To
     return None
 
 
+def _without_preamble(sheet: SheetCells, rows: Ints, senses: Senses) -> Ints:
+    """In a CSV file, lines above the header whose commas cut them into more fields than the table has."""
+    if sheet.field_counts is None:
+        return rows
+    counts = sheet.field_counts[rows - sheet.top]
+    first = int(np.argmax(counts == np.bincount(counts).argmax()))
+    shape = Shape.of(senses[first:])
+    return rows[first:] if counts[:first].max(initial=0) > counts[first] and shape.is_wordy(senses[first]) else rows
+
+
+def _repeats_header(sheet: SheetCells, top: Top, rows: Ints, places: Ints, senses: Senses) -> Bools:
+    """Joined exports, and lists laid out for printing, have their header again further down."""
+    if top.header_row is None or top.header_row not in rows:
+        return np.zeros(len(rows), bool)
+    # Only words over values tell: an observation may well equal a header of numbers, or of words over words.
+    named = Shape.of(senses[:SAMPLE_ROWS]).values & (senses[np.searchsorted(rows, top.header_row)] == Sense.TEXT)
+    repeats = np.asarray((senses[:, named] == Sense.TEXT).any(axis=1))
+    for place in places.tolist():
+        cells = sheet.values[rows[repeats] - sheet.top, place - sheet.left].tolist()
+        repeats[repeats] = [cell in (None, sheet.value(top.header_row, place)) for cell in cells]
+    return repeats
+
+
+def _check_field_counts(sheet: SheetCells, header_row: int, rows: Ints, columns: Ints) -> None:
+    """A separator inside an unquoted value pushes the rest of its line under the wrong headings."""
+    if sheet.field_counts is None:
+        return
+    headings = sheet.field_counts[header_row - sheet.top]
+    beyond = columns[columns - sheet.left >= headings]
+    overlong = rows[sheet.values[np.ix_(rows - sheet.top, beyond - sheet.left)].filled.any(axis=1)]
+    if len(overlong):
+        text = _(
+            "Row {row} has more values than the header has names: put quotation marks around a value that "
+            "holds the separator, or name every column."
+        )
+        raise Refusal(text.format(row=overlong[0]))
+
+
 def _without_remarks(senses: Senses) -> int:
     """How many rows are left once the notes under the table are taken off."""
     shape, kept = Shape.of(senses[:SAMPLE_ROWS]), len(senses)
@@ -136,9 +176,9 @@ def _notes(top: Top, total_rows: list[int], table: ExcelTable | None) -> tuple[N
     if top.of_numbers:
         text = _("The numbers in row {row} were taken as the names of the columns.")
         notes.append(note("number_header", text.format(row=top.header_row)))
-    if top.legend_row:
+    for row in top.legend_rows:
         text = _("Row {row} has words where the numbers belong, such as units, so it is not an observation.")
-        notes.append(note("legend_row", text.format(row=top.legend_row)))
+        notes.append(note("legend_row", text.format(row=row)))
     if top.header_row is None:
         notes.append(note("no_header", _("The table has no header row, so its columns are named by their letters.")))
     return tuple(notes)

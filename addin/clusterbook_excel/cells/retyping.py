@@ -22,7 +22,9 @@ def retyped(found: FoundTable) -> Loose:
         senses = sheet.meanings.senses_in(cells)
         as_text = (cells.kinds == OTHER) & column.present & (senses < Sense.CLOCK)
         values = column.values[as_text]
-        if column.kind is Kind.NUMBER and len(values) and not _are_codes(cells[as_text], values):
+        # Once the dollars had lost their signs, the euros among them would pass for dollars.
+        one_unit = column.present[senses == Sense.NUMBER].all()
+        if column.kind is Kind.NUMBER and len(values) and one_unit and not _are_codes(cells[as_text], values):
             kinds[rows[as_text], place], numbers[rows[as_text], place] = NUMBER, values
         elif column.kind is Kind.BOOLEAN or (column.kind is Kind.DATE and (values >= _EARLIEST_DAY).all()):
             distinct, codes = np.unique(values, return_inverse=True)

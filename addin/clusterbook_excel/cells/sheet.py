@@ -8,6 +8,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from clusterbook.arrays import Ints
 from clusterbook.table.loose import CellError, Loose, Uncalculated
 from clusterbook.table.meanings import Meanings
 from clusterbook_excel.cells.areas import Area
@@ -45,8 +46,8 @@ class SheetCells:
     """What "1,234" means where no value tells: from a CSV file's separator, or from Excel's settings."""
     origin: str = ""
     """A sentence for the card on how the file was read."""
-    is_text: bool = False
-    """It comes from a CSV file."""
+    field_counts: Ints | None = None
+    """Only from a CSV file: how many fields each row has, empty ones too."""
 
     @property
     def area(self) -> Area:

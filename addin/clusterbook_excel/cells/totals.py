@@ -14,11 +14,13 @@ from clusterbook_excel.cells.sheet import Loose, SheetCells
 
 _TOTAL = "(?:grand |sub-?)?totals?|sum|итого?|всего|общий итог|сумма|summe|gesamt|gesamtergebnis|insgesamt|ergebnis"
 _MEAN = "mean|average|avg|среднее|mittelwert|durchschnitt"
+_SPREAD = r"(?:std|st|standard)\.? ?dev(?:iation)?|(?:std|standard)\.? error|variance|standardabweichung|дисперсия"
 _IS_TOTAL = re.compile(rf"(?:{_TOTAL})")
 _HAS_TOTAL = re.compile(rf"\b(?:{_TOTAL})\b", re.IGNORECASE)
-_IS_MEAN = re.compile(rf"(?:{_MEAN})")
-# These are also names and answers, so they count only under a total or a mean.
-_IS_STATISTIC = re.compile(r"median|min|max|minimum|maximum|sd|std|st\.? ?dev|count|n|медиана|мин|макс")
+_HAS_TOTAL_OR_MEAN = re.compile(rf"\b(?:{_TOTAL}|{_MEAN}|overall|all)\b")
+_IS_STATISTIC = re.compile(rf"{_MEAN}|{_SPREAD}|median|медиана|ст(?:\.|андартное) ?откл(?:онение)?|n ?=")
+# These are also names and answers, so one of them alone does not count.
+_MAY_BE_STATISTIC = re.compile(r"min|max|minimum|maximum|sd|se|sem|std|count|n|мин|макс|минимум|максимум")
 _MOST_AT_THE_FOOT = 8
 
 
@@ -29,10 +31,11 @@ def summary_rows(sheet: SheetCells, rows: Ints, columns: Sequence[int], senses: 
         return found
     grid = _Grid(sheet, rows - sheet.top, np.subtract(columns, sheet.left), senses)
     found[_start_of_foot(grid) :] = True
+    found[0] = grid.sums_up(0, np.flatnonzero(~found)[1:])
     since = 0
-    for position in [*grid.mentioning_totals().tolist(), len(rows) - 1]:
+    for position in [*grid.mentioning_totals().tolist(), np.flatnonzero(~found).max(initial=0)]:
         above = np.flatnonzero(~found[:position])
-        if grid.sums(position, above[above >= since]) or grid.sums(position, above):
+        if grid.sums_up(position, above[above >= since]) or grid.sums_up(position, above):
             found[position], since = True, position
     return found
 
@@ -41,9 +44,11 @@ def _start_of_foot(grid: "_Grid") -> int:
     start = height = len(grid.rows)
     for position in range(height - 1, max(height - _MOST_AT_THE_FOOT, 1), -1):
         label, place = grid.label(position)
-        if _IS_TOTAL.fullmatch(label) or (_IS_MEAN.fullmatch(label) and grid.is_only_one(position, place)):
+        doubtful = bool(_MAY_BE_STATISTIC.fullmatch(label))
+        statistic = _IS_STATISTIC.fullmatch(label) or (doubtful and position < height - 1)
+        if _IS_TOTAL.fullmatch(label) or (statistic and grid.is_only_one(position, place)):
             start = position
-        elif not _IS_STATISTIC.fullmatch(label):
+        elif not doubtful:
             break
     return start
 
@@ -64,7 +69,7 @@ class _Grid:
 
     def is_only_one(self, position: int, place: int) -> bool:
         """False for an answer, such as "Average" between "Poor" and "Good"."""
-        cells = self._column(place, slice(position))
+        cells = self._column(place, np.arange(len(self.rows)) != position)
         label = self.label(position)[0]
         return all(folded(value) != label for value in cells.distinct_others()[2])
 
@@ -77,21 +82,39 @@ class _Grid:
         # Where most rows say "Total ...", that is just what the cases are called.
         return positions if len(positions) <= min(len(self.rows) / 2, 2000) else positions[:0]
 
-    def sums(self, position: int, above: Ints) -> bool:
-        """Whether most of the row's numbers are the sums of the rows above, beyond what chance would give."""
+    def sums_up(self, position: int, others: Ints) -> bool:
+        """Whether most of the row's numbers are the sums or the means of other rows, beyond what chance would give."""
         places = np.flatnonzero(self.senses[position] == Sense.NUMBER)[:12]
-        labelled = bool(_HAS_TOTAL.search(self.label(position)[0]))
-        if not len(places) or len(above) < (1 if labelled else 6):
+        label, label_place = self.label(position)
+        labelled = bool(_HAS_TOTAL_OR_MEAN.search(label))
+        if not len(places) or len(others) < (1 if labelled else 6):
             return False
-        matches = 0
+        unnamed = self.senses[position, 0] == Sense.BLANK and (self.senses[others, 0] == Sense.TEXT).all()
+        at_an_end = position < others[0] or position >= len(self.rows) - _MOST_AT_THE_FOOT
+        may_be_rounded = bool(at_an_end and (unnamed or (labelled and self.is_only_one(position, label_place))))
+        sums = means = 0
         for place in places.tolist():
-            total, parts = self._numbers(place, np.array([position]))[0], self._numbers(place, above)
-            if labelled or np.count_nonzero(np.nan_to_num(parts)) > 3:
-                matches += bool(total and np.isclose(np.nansum(parts), total, rtol=1e-4 if labelled else 1e-9, atol=0))
-        return 2 * matches > len(places) and (labelled or matches > 1)
+            value, parts = self._numbers(place, np.array([position]))[0], self._numbers(place, others)
+            parts = parts[~np.isnan(parts)]
+            sums += _is_sum(value, parts, labelled)
+            means += _is_mean(value, parts, may_be_rounded)
+        alone = np.count_nonzero(self.senses[position]) == 1 < len(self.columns)
+        return 2 * max(sums, means) > len(places) and (max(sums, means) > 1 or bool(sums and (labelled or alone)))
 
     def _numbers(self, place: int, positions: Ints) -> Floats:
         readings = self.sheet.meanings.readings_in(self._column(place, positions))
         usual = readings[:, self.sheet.meanings.conventions[Sense.NUMBER] or 0]
         numbers = np.where(np.isnan(usual), np.fmin(readings[:, 0], readings[:, 1]), usual)
         return np.where(self.senses[positions, place] == Sense.NUMBER, numbers, np.nan)
+
+
+def _is_sum(value: float, parts: Floats, labelled: bool) -> bool:
+    telling = value and (labelled or np.count_nonzero(parts) > 3)
+    return bool(telling and np.isclose(parts.sum(), value, rtol=1e-4 if labelled else 1e-9, atol=0))
+
+
+def _is_mean(value: float, parts: Floats, may_be_rounded: bool) -> bool:
+    """A short number that is exactly the mean may be an observation, such as the centre point of an experiment."""
+    if len(parts) < 6 or (not may_be_rounded and (round(value, 4) == value or value in parts)):
+        return False
+    return bool(abs(parts.mean() - value) < parts.std() * (0.05 if may_be_rounded else 1e-7))

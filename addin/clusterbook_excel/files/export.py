@@ -20,12 +20,15 @@ from clusterbook_excel.render.sheet import draw_card, new_workbook
 from clusterbook_excel.render.table_sheet import draw_table, own_columns
 
 
-def export(result: Result, path: str | PathLike[str]) -> None:
+def export(result: Result, path: str | PathLike[str], overwrite: bool) -> None:
     destination = Path(path).expanduser()
     with speaking(checked(result).settings.lang):
         if destination.suffix.lower() != ".xlsx":
             raise Refusal(_('"{name}" cannot hold the result: end the name in .xlsx.').format(name=destination.name))
         check_replaceable(destination)
+        if destination.exists() and not overwrite:
+            text = _('"{path}" is already there: give overwrite=True to replace it, or choose another name.')
+            raise Refusal(text.format(path=destination))
         scoring = scoring_for(result, free_name(_(SCORING), ()))
         card, own = with_placing_notes(build_card(result), scoring.notes), own_columns(result.data.table)
         headings = free_headings(

@@ -10,12 +10,13 @@ from pathlib import Path
 from time import time
 from typing import IO
 
-from clusterbook.language import _
+from clusterbook.language import N_, _
 from clusterbook.refusals import Refusal
 
 # Named like Excel's lock files and with no workbook's suffix, so that nothing takes a leftover for input.
 _UNFINISHED = "~$clusterbook-{}.tmp"
 _ABANDONED_AFTER_SECONDS = 3600
+_READ_ONLY_FOLDER = N_('The folder "{folder}" is read-only: write the result to another folder.')
 
 
 @contextmanager
@@ -53,6 +54,9 @@ def check_replaceable(destination: Path) -> None:
     """Refuse a file that must not be replaced. It is cheap, so ask before a long run too."""
     if destination.is_dir():
         raise Refusal(_('"{name}" is a folder: name a file for the result.').format(name=destination))
+    folder = next(filter(os.path.exists, destination.resolve().parents), Path())
+    if not os.access(folder, os.W_OK):
+        raise Refusal(_(_READ_ONLY_FOLDER).format(folder=folder))
     if not destination.exists():
         return
     # A Mac lets an open file be replaced, and Excel's next save would then undo the result.
@@ -77,7 +81,7 @@ def _why_unwritable(target: Path, error: OSError, began: bool) -> str:
     elif isinstance(error, PermissionError) and began:
         message = _('"{name}" is open in Excel or another program: close it and try again.')
     elif isinstance(error, PermissionError) or error.errno == errno.EROFS:
-        message = _('The folder "{folder}" is read-only: write the result to another folder.')
+        message = _(_READ_ONLY_FOLDER)
     else:
         message = _('"{name}" could not be written: {reason}.')
     return message.format(name=target.name, folder=target.parent, reason=error.strerror or error)

@@ -4,6 +4,8 @@ import math
 import re
 
 _CURRENCY = r"(?:(?:US|R|C|A)?\$|[€£¥₽₹₴₸₩₺₪¢]|руб\.?|р\.|USD|EUR|GBP|RUB|CHF)"
+_SYMBOL = re.compile(rf"%|{_CURRENCY}", re.IGNORECASE)
+_SAME_SYMBOL = {"us$": "$", "usd": "$", "eur": "€", "gbp": "£", "rub": "₽", "руб": "₽", "р": "₽"}
 _DRESSED = re.compile(
     rf"(?P<open>\()?(?P<sign>[-+])? ?{_CURRENCY}? ?(?P<inner_sign>[-+(])? ?"
     r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?[.,]?)(?P<exponent>e[-+]?[0-9]{1,3})?"
@@ -33,6 +35,13 @@ def split_unit(text: str) -> tuple[str, str] | None:
     """The number and the unit of "39.1 mm"."""
     match = _WITH_UNIT.fullmatch(text)
     return (match[1], match[2].lower()) if match and read_numeral(match[1]) else None
+
+
+def symbol_of(numeral: str) -> str:
+    """Its currency or per cent sign, spelled one way; or nothing."""
+    match = None if numeral[-1:].isdecimal() and numeral[:1].isdecimal() else _SYMBOL.search(numeral)
+    symbol = match[0].lower().removesuffix(".") if match else ""
+    return _SAME_SYMBOL.get(symbol, symbol)
 
 
 def read_numeral(text: str) -> tuple[float, float] | None:

@@ -17,7 +17,7 @@ from clusterbook.refusals import folded
 from clusterbook.table.loose import NUMBER, OTHER, CellError, Loose
 from clusterbook.table.meanings import Meanings, Sense, cleaned, only_reading
 from clusterbook.table.model import Column, Kind
-from clusterbook.table.numerals import split_unit
+from clusterbook.table.numerals import split_unit, symbol_of
 
 _KINDS = {Sense.NUMBER: Kind.NUMBER, Sense.BOOLEAN: Kind.BOOLEAN, Sense.DATE: Kind.DATE, Sense.CLOCK: Kind.NUMBER}
 _POINT, _COMMA = 0, 1
@@ -87,7 +87,9 @@ class _Reader:
         from_text = fitting & (self.cells.kinds == OTHER)
         if from_text.any():
             values[fitting], notes = self._settled(sense, np.flatnonzero(fitting))
-            values[np.isinf(values)] = np.nan
+            if sense is Sense.NUMBER:
+                fitting &= ~self._in_another_unit(values, from_text)
+            values[np.isinf(values) | ~fitting] = np.nan
         stray = ~fitting & (self.senses >= Sense.NUMBER) & (self.senses <= Sense.TEXT)
         return Column(
             self.name,
@@ -98,6 +100,22 @@ class _Reader:
             set_aside=_("time of day") if sense is Sense.CLOCK else "",
             as_categories=self._as_text if stray.any() else None,
         )
+
+    def _in_another_unit(self, values: Floats, from_text: Bools) -> Bools:
+        """Euros among dollars, or 12% among 15 and 30, cannot be compared as they stand: the fewer give way."""
+        _where, codes, texts = self.cells[from_text].distinct_others()
+        symbols = np.full(len(values), "", "U4")
+        symbols[from_text] = np.array([symbol_of(text) if isinstance(text, str) else "" for text in texts])[codes]
+        marked, bare = symbols != "", (symbols == "") & np.isfinite(values)
+        if (symbols == "%").any() and bare.any():
+            shares = np.abs(values[symbols == "%"])
+            # Bare numbers are shares already, unless they are nearer in size to the numbers before the signs.
+            if np.median(np.abs(values[bare])) > max(1.0, 10 * float(np.median(shares))):
+                marked |= bare
+        if not marked.any():
+            return np.zeros(len(values), bool)
+        kinds, counts = np.unique(symbols[marked], return_counts=True)
+        return np.asarray(marked & (symbols != kinds[counts.argmax()]))
 
     def _without_unit(self, answers: int) -> Column | None:
         """The numbers of a column that mostly reads "39.1 mm". Any other unit is stray text."""

@@ -171,7 +171,7 @@ def test_one_cell_means_the_block_around_it():
 
 
 def test_in_a_text_file_an_empty_column_splits_nothing():
-    assert names(find([[a, None, b, c] for a, b, c in [HEADER, *ROWS]], is_text=True)) == HEADER
+    assert names(find([[a, None, b, c] for a, b, c in [HEADER, *ROWS]], field_counts=np.full(25, 4))) == HEADER
 
 
 def test_whole_columns_and_several_areas():
@@ -298,3 +298,87 @@ def test_any_sheet_gives_a_table_or_a_refusal(rows, details, areas):
             cell = sheet.value(row, place)
             if column.kind is Kind.NUMBER and isinstance(cell, float) and np.isfinite(cell) and not sheet.merges:
                 assert value == cell
+
+
+COUNTS = np.random.default_rng(1).integers(500, 4000, (30, 5)).tolist()
+RATINGS = np.random.default_rng(2).integers(1, 6, (30, 5)).tolist()
+
+
+@pytest.mark.parametrize(
+    ("header", "rows"),
+    [
+        (["Country", 1990, 2000, 2012, 2015, 2020], COUNTS),
+        (["Country", 2019, 2020], [row[:2] for row in COUNTS]),
+        (["Person", 1, 2, 3, 4, 5], RATINGS),
+        (["Gene", 0, 1, 4, 8, 24], [[value % 50 for value in row] for row in COUNTS]),
+        (["Gene", 1043, 2211, 1187], ROWS),
+        ([None, 9043, 7211, 9187, 8002, 8001], COUNTS),
+    ],
+    ids=["uneven years", "two years", "items", "doses", "samples", "samples by a blank corner"],
+)
+def test_numbers_that_name_the_columns_are_no_observation(header, rows):
+    labelled = [[f"case {number}", *row] for number, row in enumerate(rows)]
+    found = find([header, *labelled])
+    assert (names(found)[1:], numbers(found)) == ([str(name) for name in header[1:]], rows)
+    assert numbers(find(labelled)) == rows
+
+
+MEANS = np.mean(ROWS, axis=0)
+
+
+@pytest.mark.parametrize(
+    ("above", "below"),
+    [
+        ([["Total", *sums(ROWS)]], []),
+        ([["All regions", *sums(ROWS)]], []),
+        ([["Overall mean", *MEANS.round(1)]], []),
+        ([], [["Total (n=24)", *MEANS.round(1)]]),
+        ([], [[], [None, *MEANS.round(2)]]),
+        ([], [["Average", *MEANS], ["Std. deviation", *np.std(ROWS, axis=0)]]),
+        ([], [["Min", *np.min(ROWS, axis=0)], ["Max", *np.max(ROWS, axis=0)]]),
+        ([], [[None, sums(ROWS)[0]]]),
+        ([], [["n =", 24]]),
+    ],
+)
+def test_statistics_at_either_end_are_no_observations(above, below):
+    found = find([["Name", *HEADER], *above, *LABELLED, *below])
+    assert (numbers(found), codes(found)) == (ROWS, ["totals_row"])
+
+
+def test_observations_that_resemble_statistics_stay():
+    assert numbers(find([HEADER, *ROWS, MEANS.tolist()])) == ROWS
+    design = [[a, b, c] for a in (1, 4) for b in (10, 20) for c in (0.1, 0.2)] + [[2.5, 15, 0.15]]
+    assert numbers(find([HEADER, *design])) == design
+    assert len(find([["Name", *HEADER], *LABELLED, ["Max", *ROWS[0]]]).table) == len(ROWS) + 1
+    assert len(find([["Name", *HEADER], ["Total Wine", *ROWS[0]], *LABELLED]).table) == len(ROWS) + 1
+
+
+def test_a_repeated_header_and_two_rows_of_wording_are_no_observations():
+    wording = [["How much?", "How often?", "How old?"], ["QID1", "QID2", "QID3"]]
+    found = find([HEADER, *wording, *ROWS[:9], HEADER, *ROWS[9:]])
+    assert (names(found), numbers(found), codes(found)) == (HEADER, ROWS, ["legend_row", "legend_row"])
+
+
+def test_a_repeated_header_is_known_beside_a_column_that_was_added_since():
+    rows = [[*row, 1] for row in ROWS]
+    assert numbers(find([[*HEADER, "Cluster"], *rows[:9], HEADER, *rows[9:]])) == rows
+
+
+def test_mixed_currencies_keep_their_signs_in_a_new_workbook():
+    rows = [["Price", "Cost"], ["$1", "$1"], ["$2", "$2"], ["€3", "$3"]]
+    assert retyped(find(rows)).tolist()[1:] == [["$1", 1], ["$2", 2], ["€3", 3]]
+
+
+def test_a_blank_heading_does_not_rename_another_column():
+    assert names(find([[None, "a", "b", "c"], *LABELLED])) == ["(A)", "a", "b", "c"]
+
+
+@pytest.mark.parametrize("where", [None, "B2"])
+def test_rows_that_a_table_has_not_grown_over_are_warned_of(where):
+    assert codes(find([HEADER, *ROWS], where, tables=[ExcelTable("Old", A("A1:C15"))])) == ["range_ends_early"]
+
+
+def test_a_small_table_does_not_hide_a_large_block():
+    rows = [[*row, None, *(["key", "value"] if place < 3 else [])] for place, row in enumerate([HEADER, *ROWS])]
+    (note,) = find(rows, tables=[ExcelTable("Lookup", A("E1:F3"))]).table.notes
+    assert note.code == "other_tables" and "A1:C25" in note.text

@@ -53,3 +53,12 @@ def test_another_kind_of_file_is_refused_and_left_alone(result, tmp_path):
 def test_importing_the_package_loads_nothing_heavy():
     code = "import sys, clusterbook_excel; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_a_file_is_replaced_only_on_request(result, tmp_path):
+    (path := tmp_path / "data.xlsx").write_text("kept")
+    with pytest.raises(clusterbook.Refusal, match="overwrite=True"):
+        to_excel(result, path)
+    assert path.read_text() == "kept"
+    to_excel(result, path, overwrite=True)
+    assert openpyxl.load_workbook(path).sheetnames == ["Data", "Clusters 1"]

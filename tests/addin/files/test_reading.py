@@ -186,3 +186,9 @@ def test_any_damage_gives_cells_or_a_refusal(tmp_path_factory, part, place, nois
         assert grafted(path, addition(sheet=cells_of(path).name)).exists()
     except Refusal:
         assert [found.name for found in path.parent.iterdir()] == ["in.xlsx"]
+
+
+def test_memory_is_asked_for_before_calamine_can_abort_for_lack_of_it(tmp_path, monkeypatch):
+    monkeypatch.setattr("clusterbook_excel.files.reading.layout._BYTES_PER_CELL", 2**58)
+    with pytest.raises(MemoryError):
+        cells_of(made(tmp_path / "in.xlsx"))

@@ -4,6 +4,9 @@ import pytest
 from addin.files.workbench import addition, card, cells_of, grafted
 from clusterbook.refusals import Refusal
 from clusterbook_excel.cells.areas import LAST_ROW
+from clusterbook_excel.cells.finding import find_table
+from clusterbook_excel.cells.sheet import Selection
+from clusterbook_excel.files.opening import open_workbook
 from workbook_checks import assert_sound
 
 NUMBERS = [[round(1.37 * row, 2), round(20 - 0.3 * row, 1), row] for row in range(12)]
@@ -101,3 +104,30 @@ def test_the_new_workbook(tmp_path):
     assert list(sheet.values) == [("id", "=1+1", "Cluster"), ("007", 1.5, 1), ("010", None, None), ("011", -2e-7, 2)]
     assert sheet["B1"].data_type == "s" and sheet.title == "_a very long name_ for a sheet"
     assert_sound(out)
+
+
+def table_in(folder, lines):
+    with open_workbook(written(folder, "\n".join(lines) + "\n")) as book:
+        return {column.name: column.values.tolist() for column in find_table(book, Selection()).table.columns}
+
+
+LINES = [f"g{place},{a},{b}" for place, (a, b, _c) in enumerate(NUMBERS)]
+
+
+@pytest.mark.parametrize(
+    "head",
+    [["x,y"], ["gene,x,y"], ["# made on 1 May, by the lab, with v2, unfiltered", "# counts", "gene,x,y"]],
+    ids=["no heading for row names", "plain", "comments"],
+)
+def test_headings_stand_over_their_own_values(tmp_path, head):
+    table = table_in(tmp_path, [*head, *LINES])
+    assert (table["x"], table["y"]) == ([row[0] for row in NUMBERS], [row[1] for row in NUMBERS])
+
+
+def test_a_separator_at_the_end_of_each_row_moves_no_heading(tmp_path):
+    assert table_in(tmp_path, ["gene,x,y", *(f"{line}," for line in LINES)])["x"] == [row[0] for row in NUMBERS]
+
+
+def test_a_row_with_an_unquoted_separator_is_refused(tmp_path):
+    with pytest.raises(Refusal, match="Row 7 has more values"):
+        table_in(tmp_path, ["gene,x,y", *LINES[:5], "g,1,200,3.5", *LINES[5:]])

@@ -11,7 +11,7 @@ from clusterbook.refusals import Refusal
 from clusterbook_excel.files.formats import SUFFIXES
 from clusterbook_excel.files.opening import open_workbook
 from clusterbook_excel.files.saving import save
-from clusterbook_excel.files.whole import write_whole
+from clusterbook_excel.files.whole import check_replaceable, write_whole
 
 
 @pytest.fixture
@@ -88,3 +88,9 @@ def test_what_the_user_saved_during_the_run_is_kept(tmp_path):
         made(path, rows=[["saved", "meanwhile"]])
         save(book, [], path)
     assert cells_of(path).value(1, 1) == "saved"
+
+
+def test_a_read_only_folder_is_refused_before_any_work(tmp_path, monkeypatch):
+    monkeypatch.setattr("os.access", lambda folder, mode: folder != tmp_path.resolve())
+    with pytest.raises(Refusal, match=f'{tmp_path.name}" is read-only'):
+        check_replaceable(tmp_path / "new" / "out.xlsx")

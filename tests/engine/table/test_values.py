@@ -155,3 +155,18 @@ def test_the_order_of_the_rows_changes_nothing(cells, random):
     first, second = read(cells), read([cells[position] for position in order])
     assert (first.kind, first.levels) == (second.kind, second.levels)
     np.testing.assert_array_equal(first.values[order], second.values)
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["$12", "€15", "USD 30", 4.0], [12, None, 30, 4]),
+        (["12 руб.", "15 ₽", "30 р."], [12, 15, 30]),
+        ([15.0, "12%", 30.0], [15, None, 30]),
+        (["15%", 12.0, "30%"], [0.15, None, 0.3]),
+        ([0.15, "12%", 0.3], [0.15, 0.12, 0.3]),
+    ],
+)
+def test_amounts_in_another_unit_are_stray(cells, values):
+    assert shown(cells) == values and shown(cells[::-1]) == values[::-1]
+    assert [note.code for note in read(cells).notes] == ["stray_text"] * (None in values)

@@ -38,6 +38,7 @@ class ConvertedWorkbook:
             position = [entry.name for entry in self._entries].index(sheet)
             with self.source.reading():
                 layout = _unless_sparse(sheet, self._layout(position))
+                layout.check_memory()
                 values = self._workbook.get_sheet_by_index(position, load_merged_cells=False)
                 self._read[sheet] = with_marks(sheet_cells(sheet, values, layout), layout)
         return self._read[sheet]

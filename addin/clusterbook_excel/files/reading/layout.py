@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from clusterbook_excel.cells.areas import Area
 from clusterbook_excel.cells.sheet import ExcelTable
 
 _ALWAYS_AFFORDABLE = 5_000_000
 _EMPTY_PER_FILLED = 20
+_BYTES_PER_CELL, _BYTES_PER_PLACE = 80, 32  # A list of 40-byte cells that grows by doubling, and then the rectangle.
 
 
 @dataclass
@@ -33,6 +36,11 @@ class Layout:
     @property
     def is_sparse(self) -> bool:
         return self.extent is not None and not affordable(self.extent, self.cell_count)
+
+    def check_memory(self) -> None:
+        """calamine aborts the process if it is denied memory, so ask for as much first, and get a MemoryError."""
+        places = self.extent.size if self.extent and not self.is_sparse else 0
+        np.empty(_BYTES_PER_CELL * self.cell_count + _BYTES_PER_PLACE * places, np.uint8)
 
 
 def affordable(area: Area, cell_count: int) -> bool:

@@ -9,6 +9,8 @@ from functools import cached_property, partial
 from io import TextIOWrapper
 from itertools import chain, islice
 
+import numpy as np
+
 from clusterbook.language import N_, _, number
 from clusterbook.progress import listener
 from clusterbook.refusals import Refusal
@@ -63,13 +65,16 @@ class TextWorkbook:
         if grid.doubt_came_late:
             grid = self._grid(separator, grid.doubtful)
         origin = _(_READ_AS[separator]).format(encoding=self._encoding.upper())
-        return SheetCells(self._name, grid.values(), decimal_mark=grid.decimal_mark(), origin=origin, is_text=True)
+        counts = np.array(grid.field_counts, np.int64)
+        return SheetCells(
+            self._name, grid.values(), decimal_mark=grid.decimal_mark(), origin=origin, field_counts=counts
+        )
 
     def _grid(self, separator: str, doubtful: set[int]) -> TextGrid:
         grid, size = TextGrid(separator, doubtful), self.source.path.stat().st_size
         extent, fields = Area(1, 1, 0, 0), 0
         with self._lines() as lines:
-            records = islice(self._records(lines, separator), LAST_ROW)
+            records = islice(_with_corner(self._records(lines, separator)), LAST_ROW)
             while rows := list(islice(records, _CELLS_AT_ONCE // (extent.right or 1000) + 1)):
                 extent = Area(1, 1, extent.bottom + len(rows), max(extent.right, *map(len, rows)))
                 if extent.right > LAST_COLUMN:
@@ -146,6 +151,22 @@ class TextWorkbook:
     def _undecodable(self) -> Refusal:
         message = _('The text of "{name}" cannot be decoded: name its encoding, as in --encoding cp1251.')
         return Refusal(message.format(name=self.source.path.name))
+
+
+def _with_corner(records: Iterator[list[str]]) -> Iterator[list[str]]:
+    """R's write.table gives the row names not even an empty heading, so the others stand one place too early."""
+    first = list(islice(records, _SAMPLE_LINES))
+    rows = [row for row in first[1:] if row]
+    one_short = len(rows) > 1 and len(first[0]) > 1 and all(len(row) == len(first[0]) + 1 for row in rows)
+    if one_short and first[1] and first[0][0] and _has_row_names(rows):
+        first[0] = ["", *first[0]]
+    return chain(first, records)
+
+
+def _has_row_names(rows: list[list[str]]) -> bool:
+    """They all differ. R writes NA for a gap, so no row ends empty; and under a title, a header has no numbers."""
+    distinct = len({row[0] for row in rows}) == len(rows)
+    return distinct and all(row[-1] for row in rows) and any(field.lstrip("-")[:1].isdecimal() for field in rows[0][1:])
 
 
 def _known_encoding(name: str) -> str:

@@ -38,6 +38,7 @@ class TextGrid:
     def __init__(self, separator: str, doubtful: set[int]) -> None:
         self.doubtful = set(doubtful)
         """The columns that stay text throughout: one 007 or 1,200 puts the reading of the others in doubt."""
+        self.field_counts: list[int] = []
         self._separator = separator
         self._converted: set[int] = set()
         self._shown: dict[int, _Notation] = {}
@@ -50,6 +51,7 @@ class TextGrid:
         return not self.doubtful.isdisjoint(self._converted)
 
     def extend(self, rows: Sequence[Sequence[str]]) -> None:
+        self.field_counts += map(len, rows)
         columns = list(zip_longest(*rows, fillvalue=""))
         kinds, numbers = np.zeros((len(rows), len(columns)), np.uint8), np.zeros((len(rows), len(columns)))
         for place, fields in enumerate(columns):

@@ -53,6 +53,7 @@ class XlsxWorkbook:
         with self.source.reading():
             layout = scan(self._structure, self._parts[sheet])
             workbook = self._calamine
+            layout.check_memory()
             if layout.is_sparse:
                 return self._sparse_cells(sheet, layout)
             return with_marks(sheet_cells(sheet, self._load(workbook, sheet), layout), layout)

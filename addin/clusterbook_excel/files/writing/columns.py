@@ -29,7 +29,6 @@ from clusterbook_excel.jobs.outcome import Addition, NewColumn
 
 _SPANS = re.compile(rb"""\sspans\s*=\s*["'][^>"']*["']""")
 _BYTES_PER_CELL = 120
-_NARROWEST, _WIDEST = 9, 60
 
 
 def add_columns(structure: Structure, styles: Styles, addition: Addition) -> None:
@@ -50,7 +49,7 @@ def _spliced(sheet: Part, styles: Styles, addition: Addition) -> Iterator[bytes]
     for dimension in head.findall("{*}dimension"):
         dimension.set("ref", str(area_of(dimension).joined(_area(addition))))
     for column in addition.columns:
-        _widen(head, column.column, _width_for(column))
+        _widen(head, column.column, column.width)
     yield stream.around_rows(head)[0]
     splicer = _Splicer(stream.tags, styles, addition)
     yield from map(splicer.batch, stream.batches())
@@ -61,12 +60,6 @@ def _spliced(sheet: Part, styles: Styles, addition: Addition) -> Iterator[bytes]
         yield stream.around_rows(frame)[1]
     else:
         yield stream.tail()
-
-
-def _width_for(column: NewColumn) -> float:
-    """In characters, with room for a bold heading and its filter button."""
-    longest = max((len(value) for value in column.values if isinstance(value, str)), default=0)
-    return min(max(_NARROWEST, 1.1 * len(column.heading) + 4, 1.1 * longest + 1), _WIDEST)
 
 
 def _widen(head: Element, column: int, width: float) -> None:
