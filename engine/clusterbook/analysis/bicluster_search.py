@@ -56,7 +56,9 @@ def ready(table: Table, requested: BiclusterSettings, comparing: bool) -> tuple[
 
 def _prepared(table: Table, settings: BiclusterSettings, least_rows: int) -> tuple[BiclusterSettings, Prepared]:
     """The data, and the settings as the kind of table has changed them."""
-    data = prepare(table, settings, Needs(rows=least_rows))
+    if settings.method == "bimax":
+        table = _with_truths_as_numbers(table)
+    data = prepare(table, settings, Needs(rows=least_rows, numbers_only=True))
     if settings.method == "bimax" and _holds_only_ones_and_zeros(data):
         as_it_is = note("binary_table", _("Every value is 0 or 1, so the table was taken as it is: 1 is high."))
         settings = settings.changed(as_it_is, standardize=False, standardize_rows=False)
@@ -71,6 +73,15 @@ def _prepared(table: Table, settings: BiclusterSettings, least_rows: int) -> tup
         settings = settings.changed(note("log_scale", text), transform="log")
         return settings, prepare(table, settings)
     return settings, data
+
+
+def _with_truths_as_numbers(table: Table) -> Table:
+    """A table that is mostly TRUE and FALSE is one of ones and zeros."""
+    kinds = [column.kind for column in table.columns]
+    if kinds.count(Kind.BOOLEAN) <= kinds.count(Kind.NUMBER):
+        return table
+    columns = (replace(c, kind=Kind.NUMBER, levels=()) if c.kind is Kind.BOOLEAN else c for c in table.columns)
+    return replace(table, columns=tuple(columns))
 
 
 def _holds_only_ones_and_zeros(data: Prepared) -> bool:

@@ -218,6 +218,9 @@ class Comparison(Result):
                 objects, gap.EXACT_UP_TO, _("The gap statistic ran on a sample of about {size} of the {count} objects.")
             )
         if isinstance(self.hopkins, tendency.Hopkins):
+            if self.settings.weights is not None:
+                text = _("Hopkins' statistic looks at where the rows lie, so it counts each once, whatever its weight.")
+                notes.append(note("hopkins_unweighted", text))
             notes += checks.sampling_note(
                 objects, tendency.EXACT_UP_TO, _("Hopkins' statistic ran on a sample of {size} of the {count} objects.")
             )

@@ -101,12 +101,11 @@ def _supplied_partition(objects: Objects, setting: str) -> tuple[Ints, list[Clus
     given = getattr(objects.settings, setting)
     if objects.are_variables:
         values = given.split(",") if isinstance(given, str) else given
-        column, rows = values_as_column(setting, values, len(objects)), np.arange(len(objects))
+        column, rows = with_stray_text(values_as_column(setting, values, objects.index)), np.arange(len(objects))
     else:
         supplied = supplied_column(objects.data.table, objects.settings, setting)
         assert supplied is not None
         column, rows = supplied, objects.data.rows
-    column = with_stray_text(column)
     return as_partition(column, column.values[rows])
 
 

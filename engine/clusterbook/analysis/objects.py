@@ -13,10 +13,9 @@ from clusterbook.clustering.em import ModelFit
 from clusterbook.clustering.fit import Fit, Fitter, Method
 from clusterbook.clustering.methods import METHODS
 from clusterbook.geometry.answers import answers
-from clusterbook.geometry.given import prepare_distances
+from clusterbook.geometry.given import looks_like_distances, prepare_distances
 from clusterbook.geometry.metrics import Metric
 from clusterbook.geometry.preparation import Needs, Prepared, prepare, require_rows
-from clusterbook.geometry.recoding import with_stray_text
 from clusterbook.geometry.scaling import constant_rows
 from clusterbook.geometry.space import Geometry, MixedGeometry, NumericGeometry
 from clusterbook.language import _, listing, number
@@ -129,6 +128,9 @@ def gather_objects(table: Table, settings: ClusterSettings, least_rows: int) -> 
         data = prepare_distances(table, settings, needs)
         return Objects(settings, data, Geometry(data.matrix, data.weights, replace(metric, given=data.raw)))
     data = prepare(table, settings, needs)
+    if looks_like_distances(data):
+        text = _("This looks like a distance matrix, but was read as measurements: set metric = precomputed.")
+        data = replace(data, notes=(*data.notes, warning("like_distances", text)))
     if settings.method == "latent_class":
         return Objects(settings, data, answers(data.matrix, data.weights, data.columns))
     if needs.takes_categories:
@@ -173,6 +175,6 @@ def _needs(table: Table, settings: ClusterSettings, least_rows: int) -> Needs:
         takes_categories=settings.metric == "gower",
         keeps_gaps=settings.keeps_gaps,
         weights=weights and checked_weights(weights, table),
-        required=labels and with_stray_text(labels),
+        required=labels,
         reserved={name: jobs[job] for job, name in named.items()},
     )

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import reduce
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from clusterbook.arrays import Floats, Ints
-from clusterbook.geometry.recoding import with_stray_text
+from clusterbook.geometry.recoding import missing_codes, with_stray_text, without_code
 from clusterbook.language import _, number
 from clusterbook.refusals import Refusal
 from clusterbook.settings.base import as_text
@@ -21,26 +22,34 @@ ClusterName = int | str
 
 
 def supplied_column(table: Table, settings: ClusterSettings, setting: str) -> Column | None:
-    """The column that a setting names, or the values that it holds. A Series is matched by its index."""
+    """The column that a setting names, read with its codes for missing; or the values that the setting holds."""
     given: PerRow = getattr(settings, setting)
     if given is None:
         return None
-    if isinstance(given, str):
-        column = table.column(given)
-        if column.unreadable:
-            raise Refusal(column.unreadable)
-        return column
-    if isinstance(given, pd.Series) and given.index.is_unique and table.index.isin(given.index).any():
-        given = given.reindex(table.index)
-    return values_as_column(setting, given, len(table))
+    column = table.column(given) if isinstance(given, str) else values_as_column(setting, given, table.index)
+    if column.unreadable:
+        raise Refusal(column.unreadable)
+    codes = missing_codes(table, settings).get(column.name, []) if isinstance(given, str) else []
+    return reduce(without_code, codes, column if setting == "weights" else with_stray_text(column))
 
 
-def values_as_column(name: str, values: Iterable[Any], count: int) -> Column:
-    series = values if isinstance(values, pd.Series) else pd.Series(list(values))
-    if len(series) != count:
+def values_as_column(name: str, values: Iterable[Any], index: pd.Index) -> Column:
+    """One value for each entry of `index`: by key where they come with keys of that kind, otherwise in order."""
+    if isinstance(values, pd.DataFrame) and values.shape[1] == 1:
+        values = values.iloc[:, 0]
+    series = pd.Series(values if isinstance(values, pd.Series | dict) else list(values))
+    if isinstance(values, pd.Series | dict) and _is_keyed_like(series.index, index):
+        series = series.reindex(index)
+    if len(series) != len(index):
         text = _("{name} has {given} values where {needed} are needed, one for each object.")
-        raise Refusal(text.format(name=name, given=number(len(series)), needed=number(count)))
+        raise Refusal(text.format(name=name, given=number(len(series)), needed=number(len(index))))
     return as_column(name, series)
+
+
+def _is_keyed_like(keys: pd.Index, index: pd.Index) -> bool:
+    """0, 1, 2, ... beside a filtered table of the same length only count the values, though some match by accident."""
+    known = index.isin(keys)
+    return keys.is_unique and bool(known.all() if keys.equals(pd.RangeIndex(len(index))) else known.any())
 
 
 def checked_weights(column: Column, table: Table) -> Column:
@@ -64,8 +73,8 @@ def agreement_of(labels: Iterable[Any], other_labels: Iterable[Any]) -> float:
     """The adjusted Rand index of two lists of labels, over the objects that have both."""
     values = list(labels)
     first, second = (
-        with_stray_text(values_as_column(name, each, len(values)))
-        for name, each in (("labels", values), ("other_labels", other_labels))
+        with_stray_text(values_as_column(name, each, pd.RangeIndex(len(values))))
+        for name, each in (("labels", values), ("other_labels", list(other_labels)))
     )
     both = first.present & second.present
     if both.sum() < 2:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 
 from clusterbook.arrays import Bools, Floats
 from clusterbook.geometry.ordering import value_order
@@ -28,14 +29,15 @@ def prepare_distances(table: Table, settings: DataSettings, needs: Needs) -> Pre
     columns = find_columns(table, settings.columns) or [c for c in free if c.kind is Kind.NUMBER and c is not label]
     if len(columns) != len(table):
         text = _(
-            "A distance matrix needs one column of numbers for each row; this has {rows} rows and {columns} such columns."
+            "A distance matrix needs one column of numbers for each row; "
+            "this has {rows} rows and {columns} such columns."
         )
         raise Refusal(text.format(rows=len(table), columns=len(columns)))
     for column in columns:
         if column.unreadable:
             raise Refusal(column.unreadable)
         notes += column.notes
-    columns = _in_order_of_rows(columns, label)
+    columns = _in_order_of_rows(columns, label, table.index)
     distances = _symmetric(np.array([column.values for column in columns]).T, table, columns)
 
     rows = eligible_rows(table, settings, needs, notes)
@@ -61,15 +63,24 @@ def prepare_distances(table: Table, settings: DataSettings, needs: Needs) -> Pre
     )
 
 
+def looks_like_distances(data: Prepared) -> bool:
+    """Of a table that was prepared as measurements."""
+    if len(data.rows) != len(data.columns):
+        return False
+    values = data.raw[np.argsort(data.rows)]
+    return bool(values.min() >= 0 and not values.diagonal().any() and np.array_equal(values, values.T))
+
+
 def _row_names(columns: Sequence[Column], count: int) -> Column | None:
     text = next((column for column in columns if column.kind is Kind.TEXT), None)
     return text or (columns[0] if len(columns) == count + 1 else None)
 
 
-def _in_order_of_rows(columns: list[Column], label: Column | None) -> list[Column]:
+def _in_order_of_rows(columns: list[Column], label: Column | None, index: pd.Index) -> list[Column]:
     """Where rows and columns carry the same names they are matched by name, so sorted rows do no harm."""
     by_name = {folded(column.name): column for column in columns}
-    names = [folded(as_text(label.shown(value))) for value in label.values] if label else []
+    keys = [] if isinstance(index, pd.RangeIndex) else index.tolist()  # A mere count of the rows names none.
+    names = [folded(as_text(name)) for name in (map(label.shown, label.values) if label else keys)]
     return [by_name[name] for name in names] if sorted(names) == sorted(by_name) else columns
 
 
@@ -87,7 +98,8 @@ def _symmetric(values: Floats, table: Table, columns: Sequence[Column]) -> Float
     refuse_any(
         np.diag(np.diag(values) > tolerance),
         _(
-            'The diagonal of a distance matrix is 0, and row {row} has {value} under "{column}": are these similarities?'
+            'The diagonal of a distance matrix is 0, and row {row} has {value} under "{column}": '
+            "are these similarities?"
         ),
     )
     for half in (np.triu_indices(len(values), 1), np.tril_indices(len(values), -1)):

@@ -29,6 +29,8 @@ class Needs:
     rows: int = 2
     takes_categories: bool = False
     """Keep text columns, and scale by ranges as Gower does."""
+    numbers_only: bool = False
+    """No setting would make it take categories."""
     keeps_gaps: bool = False
     """A row with any value at all takes part, and its gaps stay in the matrix as NaN."""
     weights: Column | None = None
@@ -67,9 +69,12 @@ class Prepared:
         return self.names_of_rows(range(len(self.rows)))
 
     def names_of_rows(self, kept: Iterable[int]) -> list[str]:
-        """Labels, or row numbers where there are none."""
+        """Labels, else the names in a DataFrame's index, else row numbers."""
         label, positions = self.label, self.rows[list(kept)]
-        shown = [as_text(label.shown(label.values[at])) if label else "" for at in positions]
+        if label:
+            shown = [as_text(label.shown(label.values[at])) for at in positions]
+        else:
+            shown = [key if isinstance(key, str) else "" for key in self.table.index[positions]]
         return [name or str(self.table.row_numbers[at]) for name, at in zip(shown, positions, strict=True)]
 
     def on_table(self, values: Any) -> list[Any]:
@@ -91,7 +96,7 @@ def prepare(table: Table, settings: DataSettings, needs: Needs | None = None) ->
     require_rows(len(rows), needs.rows)
     roles = assign_roles(_on_rows(table, rows), settings, needs.takes_categories, needs.reserved)
     left_out, columns = roles.left_out, [table.column(name) for name in roles.used]
-    _require_columns(columns, left_out)
+    _require_columns(columns, left_out, needs)
     notes += roles.notes
     for column in columns:
         notes += [*column.notes, *suspected_codes(replace(column, values=column.values[rows]))]
@@ -112,7 +117,7 @@ def prepare(table: Table, settings: DataSettings, needs: Needs | None = None) ->
         if moments.is_constant(column.values[rows[column.present[rows]]])
     }
     columns = [_with_levels_of(column, rows) for column in columns if column.name not in left_out]
-    _require_columns(columns, left_out)
+    _require_columns(columns, left_out, needs)
     if fills:
         fills = {column.name: _recoded_fill(table.column(column.name), column, fills) for column in columns}
 
@@ -144,14 +149,16 @@ def nominal_columns(columns: Sequence[Column]) -> Bools:
     return np.array([column.kind in (Kind.TEXT, Kind.BOOLEAN) for column in columns])
 
 
-def _require_columns(columns: Sequence[Column], left_out: Mapping[str, str]) -> None:
+def _require_columns(columns: Sequence[Column], left_out: Mapping[str, str], needs: Needs) -> None:
     if len(columns) >= 2:
         return
     words = {
         "count": len(columns),
         "reasons": listing((f"{quoted(name)} ({why})" for name, why in left_out.items()), 5),
     }
-    if left_out:
+    if left_out and (needs.takes_categories or needs.numbers_only):
+        text = _("This needs 2 usable columns and the table has {count}, after leaving out {reasons}: add others.")
+    elif left_out:
         text = _(
             "Clustering needs 2 usable columns and the table has {count}, after leaving out {reasons}: "
             "name them with the columns setting, or use metric = gower for text."

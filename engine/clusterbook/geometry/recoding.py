@@ -1,7 +1,9 @@
 """Columns as the user asked to read them: with codes for missing, or as categories."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 
@@ -21,16 +23,24 @@ def recoded(table: Table, settings: DataSettings, takes_categories: bool) -> Tab
     categorical = [table.column(name).name for name in table.rejoined(settings.categorical)]
     for name in [*categorical, *(orders if takes_categories else ()), *filter(None, [settings.label])]:
         columns[table.column(name).name] = with_stray_text(table.column(name))
-    for entry in table.rejoined(settings.missing_codes):  # type: ignore[arg-type]
-        name, _colon, code = entry.rpartition(":")
-        for column in [table.column(name)] if name else table.columns:
-            columns[column.name] = without_code(columns[column.name], code)
+    for name, codes in missing_codes(table, settings).items():
+        columns[name] = reduce(without_code, codes, columns[name])
     for name in categorical:
         columns[name] = replace(with_levels(columns[name]), kind=Kind.TEXT)
     for name, order in orders.items():
         if takes_categories or columns[name].kind is not Kind.NUMBER:
             columns[name] = _ordered(columns[name], order)
     return replace(table, columns=tuple(columns.values()))
+
+
+def missing_codes(table: Table, settings: DataSettings) -> dict[str, list[str]]:
+    """By the name of the column, for those that have any."""
+    codes: dict[str, list[str]] = {}
+    for entry in table.rejoined(settings.missing_codes):  # type: ignore[arg-type]
+        name, _colon, code = entry.rpartition(":")
+        for column in [table.column(name)] if name else table.columns:
+            codes.setdefault(column.name, []).append(code)
+    return codes
 
 
 def with_stray_text(column: Column) -> Column:
@@ -47,14 +57,20 @@ def _orders(table: Table, settings: DataSettings) -> dict[str, list[str]]:
 
 
 def without_code(column: Column, code: str) -> Column:
+    value = _as_number(code)
     if column.levels:
-        codes = [float(at) for at, level in enumerate(column.levels) if folded(level) == folded(code)]
+        levels = enumerate(column.levels)
+        codes = [float(at) for at, level in levels if folded(level) == folded(code) or _as_number(level) == value]
     else:
-        try:
-            codes = [float(code.replace("−", "-"))] if column.kind is Kind.NUMBER else []
-        except ValueError:
-            codes = []
+        codes = [value] if column.kind is Kind.NUMBER else []
     return replace(column, values=np.where(np.isin(column.values, codes), np.nan, column.values)) if codes else column
+
+
+def _as_number(text: str) -> float:
+    try:
+        return float(text.replace("−", "-"))
+    except ValueError:
+        return math.nan
 
 
 def with_observed_levels(column: Column) -> Column:

@@ -28,7 +28,8 @@ class Scaling:
         if self.logged.any():
             raw = raw.copy()
             raw[:, self.logged] = np.log1p(np.maximum(raw[:, self.logged], 0))
-        return row_z_scores(raw) if self.by_row else raw
+        # Rounded, so that one pattern at two levels is seen to be one object.
+        return row_z_scores(raw).round(12) if self.by_row else raw
 
 
 def unscaled(raw: Floats, weights: Floats, may_log: Bools, by_row: bool) -> Scaling:

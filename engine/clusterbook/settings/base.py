@@ -32,6 +32,8 @@ class About:
     """The only methods that it applies to; none means all."""
     shape: Shape | None = None
     """Only where the type does not tell."""
+    ordered: bool = False
+    """In a list, what follows a column's name is one order of levels, and not separate values."""
 
 
 @dataclass(frozen=True)
@@ -151,7 +153,7 @@ def _as_identifier(word: object) -> str:
 
 def _read_value(setting: Setting, value: Any, notes: list[Note]) -> object:
     if setting.shape == "list":
-        return _read_list(value)
+        return _read_list(value, setting.about.ordered)
     if setting.shape == "column":
         return list(value) if isinstance(value, Iterator) else value if isinstance(value, Iterable) else as_text(value)
     if setting.shape == "switch":
@@ -173,11 +175,12 @@ def _read_value(setting: Setting, value: Any, notes: list[Note]) -> object:
     return choice or _read_number(setting, value, notes)
 
 
-def _read_list(value: Any) -> tuple[str, ...]:
+def _read_list(value: Any, ordered: bool = False) -> tuple[str, ...]:
     if isinstance(value, str):
         value = value.split(",")
     elif isinstance(value, Mapping):
-        value = [f"{name}:{'<'.join(_read_list(detail))}" for name, detail in value.items()]
+        details = {name: _read_list(detail) for name, detail in value.items()}
+        value = [f"{name}:{one}" for name, each in details.items() for one in (["<".join(each)] if ordered else each)]
     elif not isinstance(value, Iterable):
         value = [value]
     return tuple(text for item in value if (text := as_text(item).strip()))

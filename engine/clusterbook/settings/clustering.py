@@ -127,7 +127,8 @@ class ClusterSettings(DataSettings):
         elif metric == "gower":
             locks["standardize"] = False, _("Gower divides each column by its range itself.")
         elif metric == "precomputed":
-            locks["standardize"] = False, _("A distance matrix is used as it is.")
+            untouched = {"standardize": False, "standardize_rows": False, "transform": "none", "missing": "exclude"}
+            locks |= {name: (value, _("A distance matrix is used as it is.")) for name, value in untouched.items()}
         if method == "latent_class":
             locks["standardize_rows"] = False, _("Latent classes take the answers as they were given.")
         if method in _DENSITY:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Annotated, Any, Literal, Self
 
 from clusterbook.language import N_, _
-from clusterbook.notes import note
+from clusterbook.notes import Note, note, warning
 from clusterbook.settings.base import About, Settings
 
 Names = str | Iterable[Any]
@@ -14,7 +14,10 @@ class DataSettings(Settings):
     columns: Annotated[Names, About(N_("Columns to cluster on; empty takes all that suit."), shape="list")] = ()
     categorical: Annotated[Names, About(N_("Columns to read as unordered categories."), shape="list")] = ()
     ordinal: Annotated[
-        Names, About(N_("Columns to read as ordered categories; order text levels as size:S<M<L."), shape="list")
+        Names,
+        About(
+            N_("Columns to read as ordered categories; order text levels as size:S<M<L."), shape="list", ordered=True
+        ),
     ] = ()
     label: Annotated[str | None, About(N_("Column that names the rows on cards and charts."), shape="column")] = None
     describe: Annotated[Names, About(N_("Columns to profile per cluster, never clustered on."), shape="list")] = ()
@@ -53,8 +56,18 @@ class DataSettings(Settings):
     def resampling_seed(self) -> int:
         return int(self.seed if self.bootstrap_seed is None else self.bootstrap_seed)
 
+    def _stray_settings(self) -> list[Note]:
+        """Whoever sets a linkage and no method expects a tree. With a method chosen, the others' settings just wait."""
+        unused = self.model_fields_set - self.applicable().keys() - {"k", "k_min", "k_max"}
+        text = _("{name} was not used, because it belongs to another method: set method = {method} as well.")
+        return [
+            warning("setting_unused", text.format(name=name, method=self.named(name).about.methods[0]))
+            for name in sorted(unused)
+            if not self.was_set("method")
+        ]
+
     def effective(self) -> Self:
-        settings = super().effective().changed(bootstrap_seed=self.resampling_seed)
+        settings = super().effective().changed(*self._stray_settings(), bootstrap_seed=self.resampling_seed)
         if self.k_max > self.k_min:
             return settings
         text = _("k_max = {asked} is not above k_min, so {used} was used.").format(

@@ -109,3 +109,13 @@ def test_filled_gaps_leave_a_table_of_ones_and_zeros_as_it_is(missing):
     values[0, 0] = values[1, 4] = np.nan
     result = cb.bicluster(values, method="bimax", k=2, missing=missing)
     assert result.biclusters == [(list(range(8)), ["0", "1", "2"]), ([8, 9], ["3", "4", "5"])]
+
+
+def test_bimax_reads_true_and_false_as_ones_and_zeros():
+    ones = planted("ones").table
+    assert cb.bicluster(ones > 0, method="bimax", k=3).biclusters == cb.bicluster(ones, method="bimax", k=3).biclusters
+
+
+def test_a_table_of_text_is_not_sent_to_a_metric_that_biclustering_lacks():
+    with pytest.raises(cb.Refusal, match=r"not numeric.*add others"):
+        cb.bicluster(np.where(SMALL > 5, "high", "low"))

@@ -53,3 +53,22 @@ def test_faults_are_named(cells, value, cause):
 def test_kmeans_does_not_take_a_matrix_for_measurements():
     with pytest.raises(cb.Refusal, match="PAM"):
         cb.cluster(sheet(SQUARE), metric="precomputed", method="kmeans", k=3)
+
+
+def test_sorted_rows_are_matched_to_their_columns_by_the_index():
+    matrix = pd.DataFrame(SQUARE, NAMES, NAMES).sort_values("p40")
+    assert cb.cluster(matrix, metric="precomputed", k=3).labels[NAMES].tolist() == THREE_GROUPS
+
+
+def test_no_scaling_is_claimed_for_a_matrix():
+    result = cb.cluster(SQUARE, metric="precomputed", k=3, standardize_rows=True, transform="log", stability=False)
+    assert (result.settings.standardize_rows, result.settings.transform) == (False, "none")
+    assert [note.code for note in result.notes].count("locked") == 2
+
+
+def test_a_matrix_that_is_read_as_measurements_is_pointed_out():
+    def codes(values):
+        return {note.code for note in cb.cluster(values, k=3, stability=False).notes}
+
+    assert "like_distances" in codes(sheet(SQUARE))
+    assert "like_distances" not in codes(sheet(SQUARE + np.tri(90)))

@@ -121,3 +121,10 @@ def test_roles():
 def test_tables_that_cannot_be_used(table, cause):
     with pytest.raises(cb.Refusal, match=cause):
         prepared(table)
+
+
+def test_standardised_rows_with_one_pattern_are_one_object():
+    random = np.random.default_rng(0)
+    rising_or_falling = np.outer(random.uniform(1, 9, 30) * np.repeat([1, -1], 15), [1, 2, 3]) + random.random((30, 1))
+    with pytest.raises(cb.Refusal, match="only 2"):
+        cb.cluster(rising_or_falling, standardize_rows=True, k=3)

@@ -77,3 +77,15 @@ def test_every_default_is_a_value_that_could_be_typed(analysis):
     defaults = {name: setting.default for name, setting in analysis.settings.declared().items() if name != "lang"}
     read = analysis.settings.read(defaults)
     assert not read.notes and {name: getattr(read, name) for name in defaults} == defaults
+
+
+def test_a_mapping_gives_an_order_of_levels_or_separate_codes():
+    settings = effective(ordinal={"size": ["S", "M"]}, missing_codes={"age": [998, 999], "income": -1})
+    assert (settings.ordinal, settings.missing_codes) == (("size:S<M",), ("age:998", "age:999", "income:-1"))
+
+
+def test_a_setting_of_another_method_is_a_warning_unless_a_method_was_chosen():
+    [remark] = effective(linkage="average").notes
+    assert (remark.level, "method = hierarchical" in remark.text) == ("warning", True)
+    assert not effective(linkage="average", method="kmeans").notes
+    assert not effective(starts=5).notes

@@ -177,6 +177,7 @@ def _equalised(x: Scale, y: Scale) -> tuple[Scale, Scale]:
     """Both ranges grow by whole steps to fill the frame, which then shrinks by what is left over."""
     step = max(x.step, y.step)
     ends = [(math.floor(one.low / step + 1e-9), math.ceil(one.high / step - 1e-9)) for one in (x, y)]
+    ends = [(first, max(last, first + 1)) for first, last in ends]  # Points on a line leave one axis no range.
     room = [abs(one.stop - one.start) for one in (x, y)]
     pitch = min(length / (last - first) for length, (first, last) in zip(room, ends, strict=True))
 

@@ -63,3 +63,10 @@ def test_a_unit_is_as_long_on_both_axes_and_every_point_is_inside(stretch):
 def test_noise_is_named_and_comes_last():
     chart = mds_map(cloud(6)[0], "abcdef", np.array([0, 0, 1, 1, 2, 2]))
     assert [(one.name, one.colour) for one in chart.series[:3]] == [("Cluster 1", 1), ("Cluster 2", 2), ("Noise", 0)]
+
+
+def test_points_on_a_line_still_have_two_axes():
+    along = np.linspace(-5, 5, 10)
+    plot = plotted(mds_map(np.column_stack([along, 1e-16 * along**2]), list("abcdefghij"), np.repeat([1, 2], 5)))
+    assert abs(plot.y.unit) == pytest.approx(abs(plot.x.unit))
+    assert plot.y.low <= 0 < plot.y.high
