@@ -151,6 +151,7 @@ def test_plurals(count, text):
 def test_numbers_and_lists_of_them():
     with speaking("ru"):
         assert number(1234.5) == "1\xa0234,5"
+        assert number(-1.25e30, "#,##0") == "-1,25E+30"
         assert listing(map(number, [9.5, 99, 999])) == "9,5; 99 и 999"
         assert listing([1, 2, 3]) == "1, 2 и 3"
     assert listing(["Income, USD", "Age", "Size"]) == "Income, USD; Age and Size"

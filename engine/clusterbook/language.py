@@ -2,6 +2,7 @@
 
 import gettext
 import locale
+import math
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -12,6 +13,7 @@ from pathlib import Path
 
 LANGUAGES = ("en", "ru")
 CATALOGUES = Path(__file__).with_name("locale")
+_LARGEST_IN_FULL = 1e15  # Past this, a float has no more digits to show.
 _AFTER_CONTEXT = "\x04"  # How a compiled catalogue joins a context to its message.
 
 _chosen: ContextVar[str | None] = ContextVar("language", default=None)
@@ -69,6 +71,8 @@ def number(value: float, pattern: str = "#,##0.###") -> str:
     """A number for use in a sentence, with the language's decimal mark: `number(0.4472, "0.00")`."""
     from babel.numbers import format_decimal
 
+    if _LARGEST_IN_FULL <= abs(value) < math.inf and "E" not in pattern:
+        pattern = "0.###E+00"
     shown = format_decimal(float(value), pattern, locale=current_language())
     # What rounds to zero has no sign.
     return shown if re.search("[1-9∞]", shown) else shown.removeprefix("-")
