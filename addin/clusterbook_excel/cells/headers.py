@@ -95,9 +95,10 @@ class _Head:
         return 2 * recurring <= sum(map(bool, names))
 
     def _names_among_numbers(self, row: int) -> bool:
-        """Such as "Area | Population | 2020 | 2021"."""
+        """Such as "Area | Population | 2020 | 2021", or "Age | 1 | 2 | 3"."""
         numbers = self._numbers(row)[self.senses[row] == Sense.NUMBER]
-        return bool(self.shape.names_in(self.senses[row])) and all(value in YEARS for value in numbers.tolist())
+        numbered = len(numbers) > 2 and (numbers == np.arange(1, len(numbers) + 1)).all()
+        return bool(self.shape.names_in(self.senses[row]) and (numbered or np.isin(numbers, YEARS).all()))
 
     def _heads_words(self, row: int) -> bool:
         """Words with nothing over the values, as a band has, or with only names that read as missing, such as Na."""

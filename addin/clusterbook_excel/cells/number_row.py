@@ -31,7 +31,8 @@ class NumberRow:
         counts_up = len(steps) > 2 and self.names[0] in (0, 1) and (steps > 0).all()
         alone = many and not (np.diff(self.body) > 0).all(axis=1).any()
         even = np.allclose(steps, steps[0])
-        return self._in_order() and bool((even and unlike.mean() > 0.6) or (counts_up and alone) or blank_corner)
+        far = many and self._outside(margin=2).all()
+        return self._in_order() and bool((even and unlike.mean() > 0.6) or (counts_up and alone) or far or blank_corner)
 
     def are_codes(self, blank_corner: bool) -> bool:
         all_differ = len(np.unique(self.names)) == len(self.names)
@@ -41,8 +42,11 @@ class NumberRow:
         steps = np.diff(self.names)
         return bool((steps > 0).all() or (steps < 0).all())
 
-    def _outside(self) -> Bools:
-        return np.asarray(~((self.names >= np.fmin.reduce(self.body)) & (self.names <= np.fmax.reduce(self.body))))
+    def _outside(self, margin: float = 0) -> Bools:
+        """Beyond the range of the values under it, by `margin` times that range."""
+        low, high = np.fmin.reduce(self.body), np.fmax.reduce(self.body)
+        reach = margin * (high - low)
+        return np.asarray(~((self.names >= low - reach) & (self.names <= high + reach)))
 
     def _whole_over_fractions(self) -> Bools:
         fractions = (self.body % 1 > 0).sum(axis=0) > 0.8 * np.isfinite(self.body).sum(axis=0)

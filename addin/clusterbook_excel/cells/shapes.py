@@ -45,11 +45,14 @@ class Shape:
         )
 
     def names_in(self, row: Senses) -> int:
-        """How many of a row's cells could only be names: words over values, or dates over numbers."""
-        return int(((row == Sense.TEXT) & self.values | (row == Sense.DATE) & self.numbers).sum())
+        """How many of a row's cells could only be names: words over values, or dates and times over numbers."""
+        return int(((row == Sense.TEXT) & self.values | self._moments_over_numbers(row)).sum())
 
     def values_in(self, row: Senses) -> int:
-        return int((is_value(row) & self.values & ~((row == Sense.DATE) & self.numbers)).sum())
+        return int((is_value(row) & self.values & ~self._moments_over_numbers(row)).sum())
+
+    def _moments_over_numbers(self, row: Senses) -> Bools:
+        return np.asarray(((row == Sense.DATE) | (row == Sense.CLOCK)) & self.numbers)
 
     def is_wordy(self, row: Senses) -> bool:
         return self.names_in(row) > self.values_in(row)

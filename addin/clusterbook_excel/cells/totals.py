@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from clusterbook.arrays import Bools, Floats, Ints
 from clusterbook.refusals import folded
 from clusterbook.table.loose import OTHER
 from clusterbook.table.meanings import Sense
-from clusterbook_excel.cells.shapes import Senses
+from clusterbook_excel.cells.shapes import SAMPLE_ROWS, Senses, Shape
 from clusterbook_excel.cells.sheet import Loose, SheetCells
 
 _TOTAL = "(?:grand |sub-?)?totals?|sum|итого?|всего|общий итог|сумма|summe|gesamt|gesamtergebnis|insgesamt|ergebnis"
@@ -22,6 +23,8 @@ _IS_STATISTIC = re.compile(rf"{_MEAN}|{_SPREAD}|median|медиана|ст(?:\.|
 # These are also names and answers, so one of them alone does not count.
 _MAY_BE_STATISTIC = re.compile(r"min|max|minimum|maximum|sd|se|sem|std|count|n|мин|макс|минимум|максимум")
 _MOST_AT_THE_FOOT = 8
+_MOST_COMPARED = 12
+_LONGEST_REPORT = 20_000
 
 
 def summary_rows(sheet: SheetCells, rows: Ints, columns: Sequence[int], senses: Senses) -> Bools:
@@ -31,7 +34,8 @@ def summary_rows(sheet: SheetCells, rows: Ints, columns: Sequence[int], senses: 
         return found
     grid = _Grid(sheet, rows - sheet.top, np.subtract(columns, sheet.left), senses)
     found[_start_of_foot(grid) :] = True
-    found[0] = grid.sums_up(0, np.flatnonzero(~found)[1:])
+    found[_totals_of_groups(grid, np.flatnonzero(~found))] = True
+    found[0] |= grid.sums_up(0, np.flatnonzero(~found)[1:])
     since = 0
     for position in [*grid.mentioning_totals().tolist(), np.flatnonzero(~found).max(initial=0)]:
         above = np.flatnonzero(~found[:position])
@@ -51,6 +55,32 @@ def _start_of_foot(grid: "_Grid") -> int:
         elif not doubtful:
             break
     return start
+
+
+def _totals_of_groups(grid: "_Grid", positions: Ints) -> Ints:
+    """Subtotals under any label, as a pivot table has them: the whole table must fall into groups that add up."""
+    numeric = np.flatnonzero(Shape.of(grid.senses[:SAMPLE_ROWS]).numbers)[:_MOST_COMPARED]
+    if len(numeric) > 1 and len(positions) <= _LONGEST_REPORT:
+        values = np.nan_to_num(np.column_stack([grid.numbers(place, positions) for place in numeric.tolist()]))
+        downwards = np.arange(len(positions))
+        # Subtotals stand over their groups or under them, and a grand total may come first or last.
+        for part, direction in product((downwards, downwards[1:], downwards[:-1]), (1, -1)):
+            order = part[::direction]
+            if heads := _heads_of_groups(values[order]):
+                return positions[order[heads]]
+    return positions[:0]
+
+
+def _heads_of_groups(values: Floats) -> list[int]:
+    running, heads, head = values.cumsum(axis=0), [], 0
+    while head < len(values):
+        ends = np.flatnonzero(np.isclose(running[head + 1 :] - running[head], values[head], 1e-6, 0).all(axis=1))
+        if not len(ends) or not values[head].any():
+            return []
+        heads.append(head)
+        head += int(ends[-1]) + 2
+    # Pairs of equal rows add up too, and small counts may by chance.
+    return heads if 1 < len(heads) <= len(values) / 3 and len(np.unique(values)) > 10 else []
 
 
 class _Grid:
@@ -84,7 +114,7 @@ class _Grid:
 
     def sums_up(self, position: int, others: Ints) -> bool:
         """Whether most of the row's numbers are the sums or the means of other rows, beyond what chance would give."""
-        places = np.flatnonzero(self.senses[position] == Sense.NUMBER)[:12]
+        places = np.flatnonzero(self.senses[position] == Sense.NUMBER)[:_MOST_COMPARED]
         label, label_place = self.label(position)
         labelled = bool(_HAS_TOTAL_OR_MEAN.search(label))
         if not len(places) or len(others) < (1 if labelled else 6):
@@ -93,15 +123,17 @@ class _Grid:
         at_an_end = position < others[0] or position >= len(self.rows) - _MOST_AT_THE_FOOT
         may_be_rounded = bool(at_an_end and (unnamed or (labelled and self.is_only_one(position, label_place))))
         sums = means = 0
-        for place in places.tolist():
-            value, parts = self._numbers(place, np.array([position]))[0], self._numbers(place, others)
+        for tried, place in enumerate(places.tolist(), 1):
+            value, parts = self.numbers(place, np.array([position]))[0], self.numbers(place, others)
             parts = parts[~np.isnan(parts)]
             sums += _is_sum(value, parts, labelled)
             means += _is_mean(value, parts, may_be_rounded)
+            if 2 * (tried - max(sums, means)) >= len(places):
+                return False
         alone = np.count_nonzero(self.senses[position]) == 1 < len(self.columns)
-        return 2 * max(sums, means) > len(places) and (max(sums, means) > 1 or bool(sums and (labelled or alone)))
+        return max(sums, means) > 1 or bool(sums and (labelled or alone))
 
-    def _numbers(self, place: int, positions: Ints) -> Floats:
+    def numbers(self, place: int, positions: Ints) -> Floats:
         readings = self.sheet.meanings.readings_in(self._column(place, positions))
         usual = readings[:, self.sheet.meanings.conventions[Sense.NUMBER] or 0]
         numbers = np.where(np.isnan(usual), np.fmin(readings[:, 0], readings[:, 1]), usual)

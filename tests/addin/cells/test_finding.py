@@ -1,4 +1,4 @@
-from datetime import date
+from datetime import date, time
 
 import numpy as np
 import pytest
@@ -313,8 +313,10 @@ RATINGS = np.random.default_rng(2).integers(1, 6, (30, 5)).tolist()
         (["Gene", 0, 1, 4, 8, 24], [[value % 50 for value in row] for row in COUNTS]),
         (["Gene", 1043, 2211, 1187], ROWS),
         ([None, 9043, 7211, 9187, 8002, 8001], COUNTS),
+        (["Sample", 400.2, 450.7, 501.3], ROWS),
+        (["Site", time(8), time(9), time(10)], ROWS),
+        (["Person", "Age", "Children", 1, 2, 3], RATINGS),
     ],
-    ids=["uneven years", "two years", "items", "doses", "samples", "samples by a blank corner"],
 )
 def test_numbers_that_name_the_columns_are_no_observation(header, rows):
     labelled = [[f"case {number}", *row] for number, row in enumerate(rows)]
@@ -343,6 +345,15 @@ MEANS = np.mean(ROWS, axis=0)
 def test_statistics_at_either_end_are_no_observations(above, below):
     found = find([["Name", *HEADER], *above, *LABELLED, *below])
     assert (numbers(found), codes(found)) == (ROWS, ["totals_row"])
+
+
+@pytest.mark.parametrize("grand", [[], [["All", *sums(ROWS)]]])
+def test_subtotals_under_any_label(grand):
+    first, second = LABELLED[:10], LABELLED[10:]
+    north, south = ["North", *sums(ROWS[:10])], ["South", *sums(ROWS[10:])]
+    for body in ([north, *first, south, *second], [*first, north, *second, south]):
+        assert numbers(find([["Name", *HEADER], *grand, *body])) == ROWS
+        assert numbers(find([["Name", *HEADER], *body, *grand])) == ROWS
 
 
 def test_observations_that_resemble_statistics_stay():

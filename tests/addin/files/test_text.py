@@ -131,3 +131,8 @@ def test_a_separator_at_the_end_of_each_row_moves_no_heading(tmp_path):
 def test_a_row_with_an_unquoted_separator_is_refused(tmp_path):
     with pytest.raises(Refusal, match="Row 7 has more values"):
         table_in(tmp_path, ["gene,x,y", *LINES[:5], "g,1,200,3.5", *LINES[5:]])
+
+
+def test_a_declared_separator_is_believed(tmp_path):
+    cells = cells_of(written(tmp_path, "sep=;\nName;Answers\n" + "a;1,2,3,4\n" * 30))
+    assert cells.values.tolist()[:2] == [["Name", "Answers"], ["a", "1,2,3,4"]]

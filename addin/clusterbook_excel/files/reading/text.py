@@ -33,6 +33,7 @@ _READ_AS = {
 }
 # In 70,6;30,2 the commas cut as evenly as the semicolon does, so the detector is not shown them.
 _TWO_NUMBERS = re.compile(r"^-?\d+(,\d+)?[;\t]-?\d+(,\d+)?$", re.MULTILINE)
+_HINT = re.compile(r'[ "]*sep=(.?)', re.IGNORECASE)
 _SAMPLE_BYTES = 1 << 16
 _SAMPLE_LINES, _FEWEST_LINES = 100, 20
 _CELLS_AT_ONCE = 200_000
@@ -44,6 +45,9 @@ class TextWorkbook:
         self.source, self._name = source, valid_sheet_name(source.path.stem)
         with source.reading():
             self._encoding = _known_encoding(encoding or self._detected_encoding())
+        with self._lines(skip_hint=False) as lines:
+            hint = _HINT.match(next(lines))
+        self._declared_separator = hint[1] if hint and hint[1] in _READ_AS else None
 
     def sheets(self) -> Sequence[SheetEntry]:
         return [SheetEntry(self._name)]
@@ -59,7 +63,7 @@ class TextWorkbook:
 
     @cached_property
     def _cells(self) -> SheetCells:
-        separator = self._detected_separator()
+        separator = self._declared_separator or self._detected_separator()
         self._check_height(separator)
         grid = self._grid(separator, set())
         if grid.doubt_came_late:
@@ -123,14 +127,14 @@ class TextWorkbook:
         raise Refusal(message.format(name=self.source.path.name, count=number(LAST_ROW)))
 
     @contextmanager
-    def _lines(self) -> Iterator[Iterator[str]]:
+    def _lines(self, skip_hint: bool = True) -> Iterator[Iterator[str]]:
         """Without a byte order mark, or the line `sep=;` that Excel takes as a hint and does not show."""
         with self.source.reading():
             self.source.file.seek(0)
             text = TextIOWrapper(self.source.file, self._encoding)
             try:
                 first = text.readline().removeprefix("\ufeff")
-                yield chain([] if first.strip(' "\n')[:4].lower() == "sep=" else [first], text)
+                yield chain([] if skip_hint and _HINT.match(first) else [first], text)
             except UnicodeError:
                 raise self._undecodable() from None
             finally:
