@@ -30,7 +30,8 @@ class BiclusterResult(Result):
 
     @lazy
     def chance_test(self) -> ChanceTest:
-        return chance_test(self.data.matrix, self.settings.fit_seed)
+        """On the original values, whose ties standardising the rows would turn into patterns."""
+        return chance_test(self.data.raw, self.settings.fit_seed)
 
 
 def ready(table: Table, requested: BiclusterSettings, comparing: bool) -> tuple[BiclusterSettings, Prepared, range]:

@@ -39,10 +39,7 @@ def clouds_of_cases(matrix: Floats, nominal: Bools) -> Clouds:
 def clouds_of_variables(z_scores: Floats, ignore_signs: bool) -> Clouds:
     """Variables (the rows here) that share one common factor, each as strongly as it correlates with the rest."""
     count, cases = z_scores.shape
-    if ignore_signs:
-        totals = np.abs(z_scores @ z_scores.T).sum(axis=1)
-    else:
-        totals = z_scores @ z_scores.sum(axis=0)
+    totals = np.abs(z_scores @ z_scores.T).sum(axis=1) if ignore_signs else z_scores @ z_scores.sum(axis=0)
     mean_r = np.maximum((totals / (cases - 1) - 1) / (count - 1), 0)
     loadings = np.minimum(mean_r / np.sqrt(max(mean_r.mean(), 1e-12)), 0.995)[:, None]
 

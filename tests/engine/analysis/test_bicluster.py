@@ -90,9 +90,10 @@ class TestCounts:
         table = expression().table.assign(even=np.linspace(0, 1, 400))
         assert not cb.bicluster(table, method="bimax", k=1).data.scaling.logged.any()
 
+    @pytest.mark.parametrize("by_row", [False, True])
     @pytest.mark.parametrize("method", OWN_KIND)
-    def test_baselines_alone_are_no_biclusters(self, method):
-        result = cb.bicluster(expression(count=0).table, method=method, k=3)
+    def test_baselines_alone_are_no_biclusters(self, method, by_row):
+        result = cb.bicluster(expression(count=0).table, method=method, k=3, standardize_rows=by_row)
         assert result.like_chance == list(result.numbers)
 
     def test_the_remedy_for_baselines_works(self):
@@ -100,6 +101,7 @@ class TestCounts:
         assert "standardize_rows" in build_card(cb.bicluster(sample.table, method="bimax", k=3)).blocks[0].text
         result = cb.bicluster(sample.table, method="bimax", k=3, standardize_rows=True)
         assert cb.consensus_score(result, sample.blocks) > 0.8
+        assert not result.like_chance
 
 
 @pytest.mark.parametrize("missing", ["mean", "median"])
