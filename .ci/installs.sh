@@ -13,5 +13,5 @@ for source in "$scratch"/dist/*.whl "git+file://$project"; do
     uv pip install --quiet --python environment "$source"
     environment/bin/clusterbook demo --lang en --out demo.xlsx | grep "clusters are real"
     test -s demo.xlsx
-    test -s environment/lib/python*/site-packages/clusterbook_templates/clusterbook.xlam
+    test -s environment/lib/python*/site-packages/clusterbook_templates/clusterbook.en.xlam
 done
