@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from clusterbook.clustering.fit import Fit, Method, NearestRepresentative, Rule
-from clusterbook.clustering.trees.agglomeration import joins_by_chain, joins_by_closest_pair
+from clusterbook.clustering.trees.agglomeration import Clusters, joins_by_chain, joins_by_closest_pair
 from clusterbook.clustering.trees.centroids import centroids_of
-from clusterbook.clustering.trees.lance_williams import rows_of
+from clusterbook.clustering.trees.lance_williams import rows_of, with_all_rows
 from clusterbook.clustering.trees.spanning import spanning_joins
-from clusterbook.clustering.trees.tree import Joins, Tree, assemble
+from clusterbook.clustering.trees.tree import Tree, assemble
 from clusterbook.geometry.metrics import SQUARED, Metric
 from clusterbook.geometry.space import Geometry
 from clusterbook.language import _, ngettext, number
@@ -21,6 +21,7 @@ from clusterbook.settings.clustering import ClusterSettings
 from clusterbook.settings.names import choice_name
 
 MOST_WITHOUT_ROWS, MOST_WITH_ROWS = 100_000, 30_000
+_WIDE, _MOST_MEASURED_AT_ONCE = 64, 10_000
 _MAY_INVERT = ("centroid", "median")
 _ON_SQUARES = ("ward", *_MAY_INVERT)
 
@@ -98,16 +99,21 @@ def build_tree(geometry: Geometry, linkage: str = "ward") -> Tree:
         text = _("This kind of tree takes at most {limit} objects and the table has {count}: use k-means or PAM.")
         raise Refusal(text.format(limit=number(limit), count=number(len(geometry))))
 
-    squared, inverts = root and not geometry.metric.behaves_as_squared, linkage in _MAY_INVERT
-    closest = geometry.nearest(geometry.matrix, skipping=np.arange(len(geometry))) if inverts else None
-
-    def joins() -> Joins:
-        if linkage == "single":
-            return spanning_joins(geometry)
-        clusters = centroids_of(geometry.points, linkage) if on_centroids else rows_of(geometry, linkage, squared)
-        if closest:
-            return joins_by_closest_pair(clusters, closest[0], closest[1] ** (2 if squared else 1))
-        return joins_by_chain(clusters, len(geometry))
-
-    tree = assemble(run_one(joins, _("Building the tree")))
+    task, squared = _("Building the tree"), root and not geometry.metric.behaves_as_squared
+    if linkage == "single":
+        joins = run_one(lambda: spanning_joins(geometry), task)
+    elif linkage in _MAY_INVERT:
+        neighbours, bounds = geometry.nearest(geometry.matrix, skipping=np.arange(len(geometry)))
+        clusters = _clusters(geometry, linkage, squared, on_centroids)
+        joins = run_one(lambda: joins_by_closest_pair(clusters, neighbours, bounds**2 if squared else bounds), task)
+    else:
+        clusters = _clusters(geometry, linkage, squared, on_centroids)
+        joins = run_one(lambda: joins_by_chain(clusters, len(geometry)), task)
+    tree = assemble(joins)
     return replace(tree, heights=np.sqrt(np.maximum(tree.heights, 0))) if root else tree
+
+
+def _clusters(geometry: Geometry, linkage: str, squared: bool, on_centroids: bool) -> Clusters:
+    if geometry.matrix.shape[1] >= _WIDE and len(geometry) <= _MOST_MEASURED_AT_ONCE:
+        return with_all_rows(rows_of(geometry, linkage, squared), geometry)
+    return centroids_of(geometry.points, linkage) if on_centroids else rows_of(geometry, linkage, squared)

@@ -5,6 +5,7 @@ as by Schubert and Rousseeuw (2021). Large tables take their medoids from sample
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from clusterbook.clustering.fit import Fit, Method, NearestRepresentative
 from clusterbook.geometry.metrics import CANBERRA, MINKOWSKI, Formula, distances
 from clusterbook.geometry.space import TIE, Geometry, spans
 from clusterbook.kernels.compiler import kernel
-from clusterbook.kernels.lanes import WIDTH, load, minimum, multiply_add, splat, store
+from clusterbook.kernels.lanes import WIDTH, load, minimum, multiply_add, store
 from clusterbook.kernels.layout import aligned
 from clusterbook.language import _, number
 from clusterbook.notes import Note, note
@@ -74,6 +75,14 @@ def _work(count: int, features: int, ks: Sequence[int], settings: ClusterSetting
 PAM = Method(fit_pam, _described, _work, takes_weights=True)
 
 
+class _Standing(NamedTuple):
+    """Where the objects stand under one set of medoids."""
+
+    owners: Ints
+    nearest: Floats
+    second: Floats
+
+
 class _Search:
     """Remembers its passes, so that all k share one BUILD and paths that meet again cost nothing."""
 
@@ -82,6 +91,7 @@ class _Search:
         costly = objects.points.shape[1] > 24 or objects.metric.formula[0] in (CANBERRA, MINKOWSKI)
         self.mode = _MEASURE_AND_KEEP if costly and len(objects) <= _MOST_KEPT else _MEASURE
         self.kept = aligned((len(objects.blocks), 0 if self.mode == _MEASURE else len(objects), WIDTH))
+        self.last: tuple[Medoids, _Standing, Floats] | None = None
 
     def best_for(self, ks: Sequence[int]) -> list[Ints]:
         return [np.array(self._best(k)) for k in ks]
@@ -95,12 +105,14 @@ class _Search:
             while medoids not in seen:
                 seen.add(medoids)
                 total, additions, swaps = self._pass(medoids)
-                if not (steps := additions if len(medoids) < k else swaps):
+                if len(medoids) == k:
                     ends[medoids] = total
+                if not (steps := additions if len(medoids) < k else swaps):
                     break
                 medoids = steps[0]
                 pending.extend(steps[1:])
-        return next(medoids for medoids, total in ends.items() if total <= min(ends.values()) * (1 + TIE))
+        least = min(ends.values())
+        return next(medoids for medoids, total in ends.items() if total <= least * (1 + TIE))
 
     def _pass(self, medoids: Medoids) -> tuple[float, list[Medoids], list[Medoids]]:
         """The total dissimilarity, the best additions, and the best swaps if they lower the total."""
@@ -116,25 +128,47 @@ class _Search:
 
     def _totals(self, medoids: Medoids) -> tuple[float, Floats]:
         """The total now; and [medoid given up, object taken], with a last row for giving up none."""
-        objects, count, everyone = self.objects, len(self.objects), np.arange(len(self.objects))
-        to_medoids = np.full((len(medoids) + 1, count), np.inf)
+        standing, count = self._standing(medoids), len(self.objects)
+        sums = self._sums(medoids, standing)
+        self.last = (medoids, standing, sums) if len(medoids) >= 2 else None
+        table = sums.transpose(1, 0, 2).reshape(len(medoids) + 1, -1)[:, :count].copy()
+        table[:-1] += table[-1]
+        table[:, list(medoids)] = np.inf
+        return float(self.objects.weights @ standing.nearest), table
+
+    def _standing(self, medoids: Medoids) -> _Standing:
+        objects, everyone = self.objects, np.arange(len(self.objects))
+        to_medoids = np.full((len(medoids) + 1, len(objects)), np.inf)
         if medoids:
             to_medoids[:-1] = objects.distances_from(objects.matrix[list(medoids)])
-        owner = to_medoids.argmin(axis=0)
-        nearest = to_medoids[owner, everyone]
-        to_medoids[owner, everyone] = np.inf
-        second, totals = to_medoids.min(axis=0), np.zeros((len(objects.blocks), len(medoids) + 1, WIDTH))
-        state = objects.points, objects.weights, owner, nearest, second, self.mode
+        slots = to_medoids.argmin(axis=0)
+        nearest = to_medoids[slots, everyone]
+        to_medoids[slots, everyone] = np.inf
+        return _Standing(np.array([*medoids, -1])[slots], nearest, to_medoids.min(axis=0))
+
+    def _sums(self, medoids: Medoids, now: _Standing) -> Floats:
+        """Under many medoids a step moves few objects: then only their terms are taken out and put in anew."""
+        objects, counted = self.objects, np.arange(len(self.objects))
+        sums, weights = np.zeros((len(objects.blocks), len(medoids) + 2, WIDTH)), objects.weights
+        # The last slot but one is for the sum if a candidate is added, and the last for medoids that have gone.
+        slot_of = np.full(len(objects) + 1, len(medoids) + 1)
+        slot_of[list(medoids)] = np.arange(len(medoids))
+        if self.last and len(medoids) >= 2:
+            earlier_medoids, earlier, earlier_sums = self.last
+            moved = np.flatnonzero(np.any([new != old for new, old in zip(now, earlier, strict=True)], axis=0))
+            # A step that removes nearly all of the total would leave only rounding.
+            if 3 * len(moved) < len(objects) and weights @ earlier.second < 2 * (weights @ now.second):
+                sums[:, [*slot_of[list(earlier_medoids)], len(medoids)]] = earlier_sums
+                now = _Standing._make(np.append(new[moved], old[moved]) for new, old in zip(now, earlier, strict=True))
+                counted, weights = np.append(moved, moved), np.append(weights[moved], -weights[moved])
+        terms = objects.points, counted, weights, slot_of[now.owners], now.nearest, now.second, self.mode
         run_each(
-            lambda some: _try_all(objects.metric.formula, objects.blocks[some], *state, self.kept[some], totals[some]),
-            spans(len(totals), objects.points.size * WIDTH),
+            lambda some: _try_all(objects.metric.formula, objects.blocks[some], *terms, self.kept[some], sums[some]),
+            spans(len(sums), 2 * len(counted) * objects.points.shape[1] * WIDTH),
             "PAM",
         )
         self.mode = _MEASURE if self.mode == _MEASURE else _RECALL
-        table = totals.transpose(1, 0, 2).reshape(len(medoids) + 1, -1)[:, :count]
-        table[:-1] += table[-1]
-        table[:, list(medoids)] = np.inf
-        return float(objects.weights @ nearest), table
+        return sums[:, :-1]
 
 
 def _least(totals: Floats) -> Ints:
@@ -146,26 +180,27 @@ def _try_all(
     formula: Formula,
     candidates: Floats,
     points: Floats,
+    counted: Ints,
     weights: Floats,
-    owner: Ints,
+    slots: Ints,
     nearest: Floats,
     second: Floats,
     mode: int,
     kept: Floats,
-    totals: Floats,
+    sums: Floats,
 ) -> None:
     """For each candidate, the total if it were added, and the extra if each medoid were then removed."""
     for block in range(len(candidates)):
-        if_added = splat(0.0)
-        for point in range(len(points)):
+        if_added = load(sums, (block, sums.shape[1] - 2, 0))
+        for term in range(len(counted)):
             if mode == _RECALL:
-                measured = load(kept, (block, point, 0))
+                measured = load(kept, (block, counted[term], 0))
             else:
-                measured = distances(formula, candidates, block, points, point)
+                measured = distances(formula, candidates, block, points, counted[term])
                 if mode == _MEASURE_AND_KEEP:
-                    store(kept, (block, point, 0), measured)
-            with_owner = minimum(measured, nearest[point])
-            if_added = multiply_add(with_owner, weights[point], if_added)
-            at, extra = (block, owner[point], 0), minimum(measured, second[point]) - with_owner
-            store(totals, at, multiply_add(extra, weights[point], load(totals, at)))
-        store(totals, (block, totals.shape[1] - 1, 0), if_added)
+                    store(kept, (block, counted[term], 0), measured)
+            with_owner = minimum(measured, nearest[term])
+            if_added = multiply_add(with_owner, weights[term], if_added)
+            at, extra = (block, slots[term], 0), minimum(measured, second[term]) - with_owner
+            store(sums, at, multiply_add(extra, weights[term], load(sums, at)))
+        store(sums, (block, sums.shape[1] - 2, 0), if_added)

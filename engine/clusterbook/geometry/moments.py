@@ -8,8 +8,8 @@ ROUNDING = 2e-14
 """Values closer than this share of their size are taken to differ by rounding alone."""
 
 
-def is_constant(values: Floats) -> bool:
-    return len(values) == 0 or bool(np.ptp(values) <= ROUNDING * np.abs(values).max())
+def is_constant(least: float, greatest: float) -> bool:
+    return not greatest - least > ROUNDING * max(-least, greatest)
 
 
 def mean(values: Floats, weights: Floats) -> Floats:

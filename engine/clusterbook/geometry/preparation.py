@@ -94,12 +94,13 @@ def prepare(table: Table, settings: DataSettings, needs: Needs | None = None) ->
     table, notes = recoded(table, settings, needs.takes_categories), list(table.notes)
     rows = eligible_rows(table, settings, needs, notes)
     require_rows(len(rows), needs.rows)
-    roles = assign_roles(_on_rows(table, rows), settings, needs.takes_categories, needs.reserved)
+    eligible = _on_rows(table, rows)
+    roles = assign_roles(eligible, settings, needs.takes_categories, needs.reserved)
     left_out, columns = roles.left_out, [table.column(name) for name in roles.used]
     _require_columns(columns, left_out, needs)
     notes += roles.notes
     for column in columns:
-        notes += [*column.notes, *suspected_codes(replace(column, values=column.values[rows]))]
+        notes += [*column.notes, *suspected_codes(eligible.column(column.name))]
 
     weights = needs.weights.values if needs.weights else np.ones(len(table))
     fills = {}
@@ -111,11 +112,9 @@ def prepare(table: Table, settings: DataSettings, needs: Needs | None = None) ->
         fills = {column.name: _fill(column, rows, weights, settings) for column in columns}
         rows, columns = _with_gaps_filled(columns, rows, fills, notes)
     require_rows(len(rows), needs.rows)
-    left_out |= {
-        column.name: no_variance()
-        for column in columns
-        if moments.is_constant(column.values[rows[column.present[rows]]])
-    }
+    if len(rows) < len(eligible.columns[0].values):
+        remaining = (replace(column, values=column.values[rows]) for column in columns)
+        left_out |= {column.name: no_variance() for column in remaining if moments.is_constant(*column.extent)}
     columns = [_with_levels_of(column, rows) for column in columns if column.name not in left_out]
     _require_columns(columns, left_out, needs)
     if fills:
@@ -124,7 +123,7 @@ def prepare(table: Table, settings: DataSettings, needs: Needs | None = None) ->
     label = table.column(roles.label) if roles.label else None
     keys = [*columns, *filter(None, [needs.weights, needs.required, label])]
     rows = rows[value_order((key.values[rows] for key in keys), len(rows))]
-    raw = np.ascontiguousarray(np.array([column.values[rows] for column in columns]).T)
+    raw = np.ascontiguousarray(np.array([column.values for column in columns]).T).take(rows, axis=0)
     weights = as_frequencies(weights[rows])
     whole = np.where(np.isnan(raw), np.nanmedian(raw, axis=0), raw) if needs.keeps_gaps else raw
     scaling = _scaling(columns, whole, weights, settings, needs, notes)
@@ -204,7 +203,7 @@ def eligible_rows(table: Table, settings: DataSettings, needs: Needs, notes: lis
 
 
 def _complete(columns: Sequence[Column], rows: Ints, notes: list[Note]) -> Ints:
-    gaps = np.array([~column.present[rows] for column in columns])
+    gaps = ~np.array([column.present for column in columns]).take(rows, axis=1)
     incomplete, counts = gaps.any(axis=0), gaps.sum(axis=1)
     if incomplete.mean() > _WORRYING_LOSS:
         at_fault = [

@@ -15,7 +15,7 @@ from clusterbook.settings.base import as_text
 from clusterbook.settings.data import DataSettings
 from clusterbook.table import Column, Kind, Table
 
-_USUAL_CODES = [sign * (10**digits - less) for digits in range(2, 8) for less in (1, 2, 3) for sign in (1, -1)] + [-9]
+_USUAL_CODES = {sign * (10**digits - less) for digits in range(2, 8) for less in (1, 2, 3) for sign in (1, -1)} | {-9}
 
 
 def recoded(table: Table, settings: DataSettings, takes_categories: bool) -> Table:
@@ -84,9 +84,9 @@ def with_observed_levels(column: Column) -> Column:
 def suspected_codes(column: Column) -> list[Note]:
     """A warning about values such as 999 that lie further from the rest of a column than its whole range."""
     values = column.values
-    if column.kind is not Kind.NUMBER or not {np.fmin.reduce(values), np.fmax.reduce(values)} & set(_USUAL_CODES):
+    if column.kind is not Kind.NUMBER or _USUAL_CODES.isdisjoint(column.extent):
         return []
-    is_code = np.isin(values, _USUAL_CODES)
+    is_code = np.isin(values, list(_USUAL_CODES))
     rest = values[~is_code & column.present]
     if len(rest) < max(5, is_code.sum()):
         return []

@@ -1,5 +1,6 @@
 """Which columns are clustered on, which name or describe the rows, and why the others are left out."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ from clusterbook.table.headings import is_added_heading
 
 MOST_DESCRIBED_LEVELS = 20
 _SHORTEST_RUN = 10
+_WIDEST_RANGE = 1e60  # Variances are squared again, and must stay within floating point.
 _IDENTIFIER_WORDS = {"id", "code", "key", "№", "ид", "код", "номер", "ключ"}
 _IDENTIFIER_ENDINGS = {"no", "nr", "num", "number", "#"}  # At the start they count: "No. of visits".
 _DATE_WORDS = {"date", "datum", "дата"}
@@ -77,31 +79,46 @@ def _set_aside(column: Column) -> str:
 
 
 def _not_a_measurement(column: Column, takes_categories: bool) -> str:
-    if is_identifier(column) or (takes_categories and column.kind is Kind.TEXT and _all_differ(column)):
+    if takes_categories and column.kind is Kind.TEXT and _all_differ(column):
         return _("identifies the rows")
-    if column.kind is Kind.DATE or _holds_date_serials(column):
+    if column.kind is Kind.DATE:
         return _("holds dates")
-    if _holds_years(column):
-        return _("holds calendar years")
-    return _("more than half empty") if column.present.mean() < 0.5 else ""
+    half_empty = 2 * np.count_nonzero(column.present) < len(column.values)
+    return _what_it_numbers(column) or (_("more than half empty") if half_empty else "")
+
+
+def _what_it_numbers(column: Column) -> str:
+    """Whole numbers that name rows, days or years measure nothing."""
+    if not _whole_numbers(column):
+        return ""
+    if is_identifier(column):
+        return _("identifies the rows")
+    (least, greatest), words = column.extent, set(_words(column.name))
+    # Dates that lost their format: spreadsheets count days from 1900.
+    if words & _DATE_WORDS and 20_000 <= least <= greatest <= 60_000:
+        return _("holds dates")
+    return _("holds calendar years") if words & _YEAR_WORDS and 1500 <= least <= greatest <= 2200 else ""
 
 
 def _unusable(column: Column, takes_categories: bool, named: bool) -> str:
-    if not column.present.any():
+    least, greatest = column.extent
+    if math.isnan(least):
         return _("is empty")
     numeric = column.kind in (Kind.NUMBER, Kind.DATE) or (named and column.kind is Kind.BOOLEAN)
     if not (numeric or takes_categories):
         return _("not numeric")
-    return no_variance() if is_constant(column.values[column.present]) else ""
+    if is_constant(least, greatest):
+        return no_variance()
+    return "" if 1 / _WIDEST_RANGE < greatest - least < _WIDEST_RANGE else _("too large or too small to compute with")
 
 
 def _worth_describing(column: Column) -> bool:
     values = column.values[column.present]
-    if _set_aside(column) or column.unreadable or column.kind is Kind.DATE or is_constant(values):
+    if _set_aside(column) or column.unreadable or column.kind is Kind.DATE or is_constant(*column.extent):
         return False
     if column.levels:
         return len(np.unique(values)) <= MOST_DESCRIBED_LEVELS and not _all_differ(column)
-    return not (is_identifier(column) or _holds_years(column) or _holds_date_serials(column))
+    return not _what_it_numbers(column)
 
 
 def _names_rows(column: Column) -> bool:
@@ -113,10 +130,10 @@ def _all_differ(column: Column) -> bool:
 
 
 def _whole_numbers(column: Column) -> bool:
-    if column.kind is not Kind.NUMBER or np.any(column.values[:100] % 1 > 0):  # Most columns tell at once.
+    if column.kind is not Kind.NUMBER or any(end % 1 for end in column.extent):  # Most columns tell at once.
         return False
     values = column.values[column.present]
-    return len(values) > 0 and bool(np.all(values == np.floor(values)))
+    return bool(np.all(values == np.floor(values)))
 
 
 def _words(heading: str) -> list[str]:
@@ -129,18 +146,3 @@ def is_identifier(column: Column) -> bool:
     values, words = column.values[column.present], _words(column.name)
     unbroken = len(values) >= _SHORTEST_RUN and np.ptp(values) == len(values) - 1
     return bool(unbroken or _IDENTIFIER_WORDS & {*words[:1], *words[-1:]} or _IDENTIFIER_ENDINGS & {*words[-1:]})
-
-
-def _holds_years(column: Column) -> bool:
-    return _is_headed_and_within(column, _YEAR_WORDS, 1500, 2200)
-
-
-def _holds_date_serials(column: Column) -> bool:
-    """Dates that lost their format: spreadsheets count days from 1900."""
-    return _is_headed_and_within(column, _DATE_WORDS, 20_000, 60_000)
-
-
-def _is_headed_and_within(column: Column, words: set[str], least: int, most: int) -> bool:
-    if words.isdisjoint(_words(column.name)) or not _whole_numbers(column):
-        return False
-    return bool(np.nanmin(column.values) >= least and np.nanmax(column.values) <= most)

@@ -19,6 +19,8 @@ class Scaling:
     spread: Floats
 
     def apply(self, raw: Floats) -> Floats:
+        if not (self.centre.any() or np.any(self.spread != 1)):
+            return self.transformed(raw)
         matrix = self.transformed(raw) - self.centre
         matrix /= self.spread
         return matrix

@@ -90,6 +90,9 @@ class Geometry:
 
     def distances_from(self, matrix: Floats) -> Floats:
         """One row for each row of `matrix`, one column for each object."""
+        return self.padded_distances_from(matrix)[:, : len(self)]
+
+    def padded_distances_from(self, matrix: Floats) -> Floats:
         points, blocks = self.metric.points(matrix), self.blocks
         table = aligned((len(points), padded_length(len(self))))
         run_each(
@@ -97,7 +100,7 @@ class Geometry:
             spans(len(points), blocks.size),
             _("Measuring distances"),
         )
-        return table[:, : len(self)]
+        return table
 
     def nearest(self, matrix: Floats, skipping: Ints | None = None) -> tuple[Ints, Floats]:
         """For each object, the first nearest row of `matrix` and its distance; `skipping` names a row to avoid."""

@@ -45,6 +45,11 @@ class Column:
     def present(self) -> Bools:
         return ~np.isnan(self.values)
 
+    @cached_property
+    def extent(self) -> tuple[float, float]:
+        """The least and the greatest value; NaN if there is none."""
+        return float(np.fmin.reduce(self.values, initial=np.nan)), float(np.fmax.reduce(self.values, initial=np.nan))
+
     def shown(self, value: float) -> str | float | None:
         """One of its values as the user would write it."""
         if np.isnan(value):

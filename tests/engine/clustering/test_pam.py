@@ -29,3 +29,20 @@ def test_past_the_limit_samples_give_the_medoids(monkeypatch):
     monkeypatch.setattr(pam, "_SAMPLE_SIZE", 60)
     result = cb.cluster(pd.concat(map(three_groups, range(5))), method="pam", k=3, stability=False)
     assert result.labels.tolist() == THREE_GROUPS * 5 and "sampled" in codes(result)
+
+
+@pytest.mark.parametrize("columns", [2, 30])
+def test_many_medoids_are_those_of_plain_build_and_swap(columns):
+    values = np.random.default_rng(0).normal(size=(300, columns))
+    square, chosen = cdist(values, values), []
+
+    def totals(others):
+        return np.minimum(square, square[others].min(axis=0, initial=np.inf)).sum(axis=1)
+
+    while len(chosen) < 12:
+        chosen.append(totals(chosen).argmin())
+    while (swaps := np.array([totals(np.delete(chosen, at)) for at in range(12)])).min() < swaps[0, chosen[0]] - 1e-9:
+        given_up, taken = np.unravel_index(swaps.argmin(), swaps.shape)
+        chosen[given_up] = taken
+    [fit] = pam.fit_pam(NumericGeometry(values, np.ones(300)), [12], None, 0)
+    assert fit.medoids.tolist() == sorted(chosen)

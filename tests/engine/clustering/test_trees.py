@@ -24,9 +24,9 @@ def geometry(values, metric):
 
 @each_linkage
 @pytest.mark.parametrize(("metric", "theirs"), [("euclidean", "euclidean"), ("manhattan", "cityblock")])
-@pytest.mark.parametrize("rows", [2, 3, 33, 600])
-def test_trees_agree_with_scipy(linkage, metric, theirs, rows):
-    values = np.random.default_rng(rows).normal(size=(rows, 4))
+@pytest.mark.parametrize(("rows", "columns"), [(2, 4), (3, 4), (33, 4), (600, 4), (70, 90)])
+def test_trees_agree_with_scipy(linkage, metric, theirs, rows, columns):
+    values = np.random.default_rng(rows).normal(size=(rows, columns))
     tree, distances = build_tree(geometry(values, metric), linkage), pdist(values, theirs)
     expected = hierarchy.linkage(distances, linkage.replace("mcquitty", "weighted"))
     assert np.array_equal(tree.merges, expected[:, :2]) and np.allclose(tree.heights, expected[:, 2])

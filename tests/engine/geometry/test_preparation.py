@@ -34,6 +34,7 @@ def text(data):
         ("Order date", [45000, 45100] * 45, "dates"),
         ("joined", pd.date_range("2020-01-01", periods=90), "dates"),
         ("sparse", [1.0, 2.0, *[np.nan] * 88], "half empty"),
+        ("vanishing", np.arange(90) * 1e-170, "too small"),
         ("flat", [0.1 + 0.2, 0.3] * 45, "no variance"),
         ("town", ["a", "b"] * 45, "not numeric"),
         ("member", [True, False] * 45, "not numeric"),

@@ -38,7 +38,7 @@ def _run(advance: Callable[..., tuple[int, int]], clusters: Clusters, count: int
     """A kernel returns early when it runs out of rows, with the two numbers that it needs to go on."""
     joins, merges, length = no_joins(count), 0, 0
     while merges < count - 1:
-        if isinstance(clusters, Rows):
+        if isinstance(clusters, Rows) and clusters.free[0] < 2:
             clusters = with_more_rows(clusters)
         merges, length = advance(clusters, *state, merges, length, joins, pulse())
         checkpoint()

@@ -60,6 +60,16 @@ def rows_of(geometry: Geometry, linkage: str, squared: bool) -> Rows:
     )
 
 
+def with_all_rows(clusters: Rows, geometry: Geometry) -> Rows:
+    """Measured at once, tile by tile and on every thread: for a wide table that beats a row at a time."""
+    rows = geometry.padded_distances_from(geometry.matrix)
+    if clusters.squared:
+        np.square(rows, out=rows)
+    np.fill_diagonal(rows, np.inf)
+    clusters.free[0] = 2  # None will be asked for.
+    return clusters._replace(rows=rows, row_of=np.arange(len(rows)))
+
+
 def with_more_rows(clusters: Rows) -> Rows:
     """Rows that are never used are never touched, and so take no memory."""
     had, count, free = len(clusters.rows), len(clusters.seen), clusters.free
