@@ -19,7 +19,7 @@ ANALYST = """
 import sys, openpyxl, pandas as pd
 from sklearn.cluster import KMeans
 from sklearn.metrics import silhouette_score
-table = pd.read_excel(sys.argv[1])
+table = pd.read_excel(sys.argv[1], engine="openpyxl")
 z = ((table - table.mean()) / table.std()).to_numpy()
 labels = KMeans(5, n_init=25, random_state=42).fit_predict(z)
 print(silhouette_score(z, labels, sample_size=min(len(z), 20_000), random_state=42))

@@ -1,6 +1,6 @@
 """Clusterbook's heavy operations beside their peers. Prints a Markdown table.
 
-    uv run --group peers python -m benchmarks.operations [--only TEXT] [--no-r] [--no-avx2]
+    python run.py --group peers python -m benchmarks.operations [--only TEXT] [--no-r] [--no-avx2]
 
 Every contestant runs alone in a process of its own, after a warm-up on a small table, and its best time of up to
 three counts. Ours is timed through the public functions, preparation included. R is taken from $RSCRIPT or the path.

@@ -1,0 +1,17 @@
+"""Every timing in docs/speed.md, in about half an hour: `python run.py --group peers python -m benchmarks`."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+PARTS = [
+    ["-m", "benchmarks.operations"],
+    ["benchmarks/biclusters.py", "peers", "large"],
+    ["benchmarks/soft_and_density.py"],
+    ["benchmarks/whole_jobs.py"],
+    ["benchmarks/live_doors.py"],
+]
+
+for part in PARTS:
+    print(f"\n## {' '.join(part)}\n", flush=True)
+    subprocess.run([sys.executable, *part], cwd=Path(__file__).parents[1], check=True)
