@@ -145,6 +145,17 @@ def where(typing: Any, mask: Any, chosen: Any, otherwise: Any) -> Any:
 
 
 @_intrinsic
+def two_fit_in_registers(typing: Any, lanes: Any) -> Any:
+    """A constant: whether two such vectors leave the processor room to work. Doubles need AVX-512 for that."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        _triple, _processor, features = context.codegen().magic_tuple()
+        return ir.IntType(1)(lanes.dtype.bitwidth < 64 or "+avx512f" in features)
+
+    return types.boolean(lanes), lower
+
+
+@_intrinsic
 def first_bit(typing: Any, flags: Any) -> Any:
     """The lowest lane that is set in the outcome of `bits`."""
     return types.int64(types.int64), lambda context, builder, signature, values: builder.cttz(

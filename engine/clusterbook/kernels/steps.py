@@ -7,22 +7,44 @@ from numpy.typing import NDArray
 
 from clusterbook.arrays import Floats
 from clusterbook.kernels.compiler import step
-from clusterbook.kernels.lanes import WIDTH, Lanes, bits, first_bit, lane_min, load, multiply_add, splat, where
+from clusterbook.kernels.lanes import (
+    WIDTH,
+    Lanes,
+    bits,
+    first_bit,
+    lane_min,
+    load,
+    multiply_add,
+    splat,
+    two_fit_in_registers,
+    where,
+)
 
 
 @step
 def squared_distances(blocks: NDArray[Any], block: int, points: NDArray[Any], point: int) -> Lanes:
-    """From one point to the rows of a block, in the arrays' own precision. Two sums keep the adders busy."""
+    """From one point to the rows of a block, in the arrays' own precision.
+
+    Even and odd features are summed apart: side by side where the registers allow, which keeps the adders busy,
+    and otherwise in turn. The result is the same.
+    """
     features = blocks.shape[1]
     even = odd = splat(blocks.dtype.type(0))
+    side_by_side = two_fit_in_registers(even)
     for pair in range(features // 2):
-        first = load(blocks, (block, 2 * pair, 0)) - points[point, 2 * pair]
-        second = load(blocks, (block, 2 * pair + 1, 0)) - points[point, 2 * pair + 1]
-        even, odd = multiply_add(first, first, even), multiply_add(second, second, odd)
+        even = _plus_square(even, load(blocks, (block, 2 * pair, 0)) - points[point, 2 * pair])
+        if side_by_side:
+            odd = _plus_square(odd, load(blocks, (block, 2 * pair + 1, 0)) - points[point, 2 * pair + 1])
     if features % 2:
-        last = load(blocks, (block, features - 1, 0)) - points[point, features - 1]
-        even = multiply_add(last, last, even)
+        even = _plus_square(even, load(blocks, (block, features - 1, 0)) - points[point, features - 1])
+    for pair in range(0 if side_by_side else features // 2):
+        odd = _plus_square(odd, load(blocks, (block, 2 * pair + 1, 0)) - points[point, 2 * pair + 1])
     return even + odd
+
+
+@step
+def _plus_square(total: Lanes, difference: Lanes) -> Lanes:
+    return multiply_add(difference, difference, total)
 
 
 @step
