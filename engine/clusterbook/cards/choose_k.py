@@ -116,7 +116,8 @@ def _charts(result: Comparison) -> Iterator[Chart]:
         yield by_k_chart(_("Elbow"), reading, _("Within sum of squares"), ks, values("within_ss"))
     if not isinstance(result.table[0].stability, Unavailable):
         reading = _("From 0.75, clusters come back reliably when the data are resampled.")
-        yield by_k_chart(_("Stability by k"), reading, _("Mean Jaccard similarity"), ks, values("stability"))
+        chart = by_k_chart(_("Stability by k"), reading, _("Mean Jaccard similarity"), ks, values("stability"))
+        yield replace(chart, y=replace(chart.y, limits=(0, 1)))
     if isinstance(fit := result.fits.get(result.recommended, result.fits[result.ks[0]]), TreeFit):
         names = result.objects.names(range(len(fit.labels)))
         labels = fit.tree.cut(1) if result.recommended == 1 else fit.labels
