@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from clusterbook.catalogue import ANALYSES, Analysis
 from clusterbook.language import N_, _
 from clusterbook.refusals import Refusal, folded, nearest
-from clusterbook.settings.base import Setting, as_text
+from clusterbook.settings.base import Setting, as_text, no_such_choice
 from clusterbook.settings.biclustering import BiclusterSettings
 from clusterbook.settings.clustering import ClusterSettings
 from clusterbook.settings.data import DataSettings
@@ -95,11 +95,7 @@ class StoredSettings:
         asked = self.values.get(ANALYSIS_KEY, "cluster")
         if found := ANALYSES.get(folded(asked).replace("-", "_").replace(" ", "_")):
             return found
-        raise Refusal(
-            _('{name} cannot be "{value}": the nearest choice is {nearest}.').format(
-                name=ANALYSIS_KEY, value=asked, nearest=nearest(asked, ANALYSES)
-            )
-        )
+        raise no_such_choice(ANALYSIS_KEY, asked, ANALYSES)
 
     def selection(self, workbook: Workbook) -> Selection:
         return select(workbook, self.values.get(SHEET_KEY), self.values.get(RANGE_KEY))

@@ -17,6 +17,7 @@ from clusterbook.geometry.space import NumericGeometry
 from clusterbook.language import _, listing
 from clusterbook.notes import Note, Unavailable, note, warning
 from clusterbook.refusals import Refusal
+from clusterbook.settings.base import switched_off
 from clusterbook.settings.clustering import ClusterSettings
 from clusterbook.settings.names import choice_name
 from clusterbook.table import Table
@@ -92,7 +93,7 @@ class Comparison(Result):
     def jaccards(self) -> dict[int, Any]:
         """Each cluster's stability for each k: where asked for, and where the verdict rests on it."""
         if not (self.settings.stability or self.fits[self.ks[0]].follows_shapes):
-            return dict.fromkeys(self.ks, Unavailable(_("Set {name} = on to get this.").format(name="stability")))
+            return dict.fromkeys(self.ks, switched_off("stability"))
         outcomes = checks.resampled(self.objects, self.fits, keep_votes=False)[1]
         return {k: part_of(outcome.stability, lambda stability: stability.jaccard) for k, outcome in outcomes.items()}
 
@@ -120,7 +121,7 @@ class Comparison(Result):
         if self.models:
             return Unavailable(_("BIC does the gap statistic's job for a model, a single cluster included."))
         if not settings.gap:
-            return Unavailable(_("Set {name} = on to get this.").format(name="gap"))
+            return switched_off("gap")
         sample = checks.sample_for(objects, [fit.labels for fit in self.fits.values()], gap.EXACT_UP_TO)
         geometry, ks = objects.geometry.take(sample), range(2, settings.k_max + 1)
         # A sample is clustered afresh, as its reference sets are.

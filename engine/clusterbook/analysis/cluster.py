@@ -16,7 +16,8 @@ from clusterbook.clustering.fit import Fit
 from clusterbook.geometry.recoding import with_stray_text
 from clusterbook.language import _, number
 from clusterbook.notes import note, warning
-from clusterbook.refusals import Refusal, folded, nearest
+from clusterbook.refusals import Refusal, folded
+from clusterbook.settings.base import no_such_choice
 from clusterbook.settings.clustering import MOST_CLUSTERS, ClusterSettings
 from clusterbook.table import Table
 from clusterbook.table.headings import EXTRA
@@ -113,6 +114,5 @@ def _with_checked_extras(settings: ClusterSettings) -> ClusterSettings:
     extras = tuple(dict.fromkeys(map(folded, settings.extra_columns)))
     for extra in extras:
         if extra not in EXTRA:
-            text = _('{name} cannot be "{value}": the nearest choice is {nearest}.')
-            raise Refusal(text.format(name="extra_columns", value=extra, nearest=nearest(extra, EXTRA)))
+            raise no_such_choice("extra_columns", extra, EXTRA)
     return settings.changed(extra_columns=extras)

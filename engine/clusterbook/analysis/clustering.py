@@ -31,6 +31,7 @@ from clusterbook.geometry.squares import means_and_squares
 from clusterbook.language import _, listing
 from clusterbook.notes import Note, Unavailable
 from clusterbook.refusals import Refusal
+from clusterbook.settings.base import switched_off
 from clusterbook.settings.clustering import ClusterSettings
 from clusterbook.table import Column
 from clusterbook.table.frames import TableLike
@@ -229,7 +230,7 @@ class Clustering(Result):
         if self.settings.labels is not None:
             return Unavailable(_("A partition that you bring cannot be made again from a resample."))
         if not getattr(self.settings, setting):
-            return Unavailable(_("Set {name} = on to get this.").format(name=setting))
+            return switched_off(setting)
         return self._why_no_indices
 
     @lazy

@@ -114,6 +114,12 @@ class Method:
     """A fit like a given one, of other objects. Only for a method that does better than to start afresh."""
 
 
+def fits_that_have_room(fitter: Fitter, geometry: Geometry, ks: Sequence[int], seed: int) -> dict[int, Fit]:
+    """By k. A resample or a look-alike may have fewer distinct objects than some k asks for."""
+    possible = [k for k in ks if k <= len(geometry.twins[0])]
+    return dict(zip(possible, fitter(geometry, possible, seed), strict=True)) if possible else {}
+
+
 def are_handfuls(labels: Ints) -> Bools:
     """Clusters too small to be more than stray objects: up to ten, or 5% of a small table, or 1% of a large one."""
     return np.asarray(np.bincount(labels[labels != NOISE]) <= max(1, min(10, 0.05 * len(labels)), 0.01 * len(labels)))

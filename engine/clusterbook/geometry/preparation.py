@@ -94,7 +94,7 @@ def prepare(table: Table, settings: DataSettings, needs: Needs | None = None) ->
     table, notes = recoded(table, settings, needs.takes_categories), list(table.notes)
     rows = eligible_rows(table, settings, needs, notes)
     require_rows(len(rows), needs.rows)
-    eligible = _on_rows(table, rows)
+    eligible, eligible_count = _on_rows(table, rows), len(rows)
     roles = assign_roles(eligible, settings, needs.takes_categories, needs.reserved)
     left_out, columns = roles.left_out, [table.column(name) for name in roles.used]
     _require_columns(columns, left_out, needs)
@@ -112,7 +112,7 @@ def prepare(table: Table, settings: DataSettings, needs: Needs | None = None) ->
         fills = {column.name: _fill(column, rows, weights, settings) for column in columns}
         rows, columns = _with_gaps_filled(columns, rows, fills, notes)
     require_rows(len(rows), needs.rows)
-    if len(rows) < len(eligible.columns[0].values):
+    if len(rows) < eligible_count:
         remaining = (replace(column, values=column.values[rows]) for column in columns)
         left_out |= {column.name: no_variance() for column in remaining if moments.is_constant(*column.extent)}
     columns = [_with_levels_of(column, rows) for column in columns if column.name not in left_out]

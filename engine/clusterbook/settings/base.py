@@ -10,7 +10,7 @@ from typing import Any, Literal, Self, get_args, get_origin
 from pydantic import BaseModel, ConfigDict, PrivateAttr
 
 from clusterbook.language import LANGUAGES, _, current_language, speaking
-from clusterbook.notes import Note, note, warning
+from clusterbook.notes import Note, Unavailable, note, warning
 from clusterbook.refusals import Refusal, folded, nearest
 
 Shape = Literal["switch", "choice", "integer", "number", "list", "column"]
@@ -121,6 +121,15 @@ class Settings(BaseModel):
         }
 
 
+def no_such_choice(name: str, value: object, choices: Iterable[str]) -> Refusal:
+    text = _('{name} cannot be "{value}": the nearest choice is {nearest}.')
+    return Refusal(text.format(name=name, value=value, nearest=nearest(value, choices)))
+
+
+def switched_off(name: str) -> Unavailable:
+    return Unavailable(_("Set {name} = on to get this.").format(name=name))
+
+
 def as_text(value: object) -> str:
     """A value as the user would type it."""
     if isinstance(value, bool):
@@ -161,11 +170,7 @@ def _read_value(setting: Setting, value: Any, notes: list[Note]) -> object:
     word = _as_identifier(as_text(value)).replace("_", "")
     choice = next((choice for choice in setting.choices if choice.replace("_", "") == word), None)
     if setting.shape == "choice" and choice is None:
-        raise Refusal(
-            _('{name} cannot be "{value}": the nearest choice is {nearest}.').format(
-                name=setting.name, value=value, nearest=nearest(value, setting.choices)
-            )
-        )
+        raise no_such_choice(setting.name, value, setting.choices)
     if choice == "random":
         drawn = secrets.randbelow(10**9)
         notes.append(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from clusterbook.arrays import Floats, Ints
-from clusterbook.clustering.fit import Family, Fit, Fitter, are_handfuls
+from clusterbook.clustering.fit import Family, Fit, Fitter, are_handfuls, fits_that_have_room
 from clusterbook.geometry.space import Geometry
 from clusterbook.language import _
 from clusterbook.parallel import run_each
@@ -53,9 +53,8 @@ def against_chance(
     ks = [int(labels.max()) + 1 for labels in partitions]
 
     def silhouettes(cloud: Geometry, fit_seed: int) -> list[float]:
-        possible = [k for k in ks if 2 <= k <= len(cloud.twins[0])]
-        fits = fitter(cloud, possible, fit_seed) if possible else []
-        scores = dict(zip(possible, separations(cloud, [fit.labels for fit in fits]), strict=True))
+        fits = fits_that_have_room(fitter, cloud, [k for k in ks if k >= 2], fit_seed)
+        scores = dict(zip(fits, separations(cloud, [fit.labels for fit in fits.values()]), strict=True))
         # With fewer distinct rows than clusters, each is a perfect cluster of its own.
         return [scores[k].silhouette if k in scores else 1.0 for k in ks]
 

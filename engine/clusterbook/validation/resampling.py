@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clusterbook.arrays import Floats, Ints
-from clusterbook.clustering.fit import NOISE, Fitter
+from clusterbook.clustering.fit import NOISE, Fitter, fits_that_have_room
 from clusterbook.clustering.hierarchical import build_tree
 from clusterbook.geometry.metrics import Metric
 from clusterbook.geometry.pairs import pair_sums
@@ -70,9 +70,8 @@ def redrawn_objects(
     geometry: Geometry, fitter: Fitter, ks: Sequence[int], draws: np.random.Generator
 ) -> dict[int, Ints]:
     drawn = geometry.take(np.bincount(draws.integers(len(geometry), size=len(geometry)), minlength=len(geometry)) > 0)
-    possible = [k for k in ks if k <= len(drawn.twins[0])]
-    fits = fitter(drawn, possible, new_seed(draws)) if possible else []
-    return {k: fit.rule(drawn).assign(geometry) for k, fit in zip(possible, fits, strict=True)}
+    fits = fits_that_have_room(fitter, drawn, ks, new_seed(draws))
+    return {k: fit.rule(drawn).assign(geometry) for k, fit in fits.items()}
 
 
 def redrawn_features(
@@ -83,9 +82,8 @@ def redrawn_features(
     if geometry.metric.is_correlation and constant_rows(values).any():
         return {}
     drawn = geometry.of(row_z_scores(values))
-    possible = [k for k in ks if k <= len(drawn.twins[0])]
-    fits = fitter(drawn, possible, new_seed(draws)) if possible else []
-    return {k: fit.labels for k, fit in zip(possible, fits, strict=True)}
+    fits = fits_that_have_room(fitter, drawn, ks, new_seed(draws))
+    return {k: fit.labels for k, fit in fits.items()}
 
 
 def resample(
